@@ -1,0 +1,91 @@
+"""The form of a result, as apart from its value; and how close two values are."""
+
+from typing import Any
+
+import numpy as np
+
+from regressionlab.checking.plain import Crash, Other
+
+
+class FormError(ValueError):
+    """A result that cannot be compared with the expected one. The text describes what it is."""
+
+
+def conform(result: Any, like: Any, any_length: bool = False) -> Any:
+    """Give `result` the type and shape of `like`, accepting every way of writing the same thing."""
+    if result is None or isinstance(result, str | Other | Crash):
+        raise FormError(describe(result))
+    if isinstance(like, tuple):
+        if isinstance(result, np.ndarray) and result.shape == (1, len(like)):
+            result = result[0]
+        if not isinstance(result, list | np.ndarray) or len(result) != len(like):
+            raise FormError(describe(result))
+        try:
+            return tuple(conform(*pair, any_length) for pair in zip(result, like, strict=True))
+        except FormError as part:
+            raise FormError(f"a sequence that holds {part}") from None
+    like, array = np.asarray(like), as_array(result)
+    if array is None or (array.size and array.dtype.kind not in "biuf" + like.dtype.kind):
+        raise FormError(describe(result))
+    if any_length and (array.size == 0 or array.shape[1:] == like.shape[1:]) and array.ndim:
+        array = array.reshape(-1, *like.shape[1:])
+    elif array.squeeze().shape == like.squeeze().shape:
+        array = array.reshape(like.shape)
+    else:
+        raise FormError(describe(result))
+    if like.dtype.kind == "b" and not np.isin(array, (0, 1)).all():
+        raise FormError(describe(result))
+    return array.astype({"b": bool, "U": str}.get(like.dtype.kind, float))[()]
+
+
+def as_array(result: Any) -> Any:
+    try:
+        return np.asarray(result)
+    except ValueError:
+        return None
+
+
+def describe(value: Any) -> str:
+    """Say what kind of thing a value is, without saying what it holds."""
+    if value is None:
+        return "`None`"
+    if isinstance(value, Other):
+        return value.description
+    if isinstance(value, str | Crash):
+        return "a string" if isinstance(value, str) else "an error"
+    if isinstance(value, tuple) and any(np.ndim(part) for part in value):
+        return f"a tuple ({', '.join(map(describe, value))})"
+    array = as_array(value)
+    if array is None:
+        return "a sequence whose entries have different shapes"
+    if array.dtype.kind == "O":
+        odd = next(item for item in array.flat if not isinstance(item, float | int))
+        return f"a sequence that holds {describe(odd)}"
+    entries = {"b": "truth values", "U": "strings"}.get(array.dtype.kind, "numbers")
+    if array.ndim == 0:
+        return "`True` or `False`" if array.dtype.kind == "b" else "a single number"
+    if array.ndim == 1:
+        return f"a sequence of {entries}, of length {len(array)}"
+    return f"an array of {entries}, of shape {array.shape}"
+
+
+def close(result: Any, expected: Any, tolerance: float = 1e-6) -> bool:
+    """Equal to a relative tolerance. An entry near zero is held to a share of the largest."""
+    if isinstance(expected, tuple):
+        return all(close(*pair, tolerance) for pair in zip(result, expected, strict=True))
+    result, expected = np.asarray(result), np.asarray(expected)
+    if result.shape != expected.shape:
+        return False
+    if expected.dtype.kind in "bU":
+        return bool((result == expected).all())
+    scale = np.abs(expected).max(initial=1, where=np.isfinite(expected))
+    return bool(np.allclose(result, expected, tolerance, tolerance * scale / 100, equal_nan=True))
+
+
+def to_three_digits(result: Any, expected: Any) -> Any:
+    """For each entry: is it within half a unit of the third significant digit (a 0, of 1e-6)?"""
+    size = np.abs(np.asarray(expected, dtype=float))
+    is_zero = size < 1e-12
+    unit = 10 ** (np.floor(np.log10(np.where(is_zero, 1, size)) + 1e-9) - 2)
+    error = np.abs(np.asarray(result, dtype=float) - np.asarray(expected, dtype=float))
+    return error <= np.where(is_zero, 1e-6, 0.5000001 * unit)

@@ -1,0 +1,221 @@
+"""From cases and plain results to a verdict. No code of the student's runs here."""
+
+import copy
+import functools
+from typing import Any
+
+import numpy as np
+
+from regressionlab.checking import limits
+from regressionlab.checking.exercise import Case, Choice, Exercise, Formula, Function, Value
+from regressionlab.checking.forms import FormError, close, conform, describe, to_three_digits
+from regressionlab.checking.plain import Crash, Outcome
+from regressionlab.checking.symptoms import pattern, recognise
+from regressionlab.checking.verdict import Status, Verdict
+
+
+def judge(exercise: Exercise, cases: list[Case], outcome: Outcome) -> Verdict:
+    first = outcome.results[0] if outcome.results else None
+    with np.errstate(all="ignore"):
+        if isinstance(first, Crash) and (_is_blank(first) or not isinstance(exercise, Function)):
+            return _crashed(exercise, first)
+        return _JUDGES[type(exercise)](exercise, cases, outcome)
+
+
+def _is_blank(crash: Crash) -> bool:
+    return crash.error == "NotImplementedError" and not crash.helper
+
+
+def _crashed(exercise: Exercise, crash: Crash) -> Verdict:
+    if _is_blank(crash):
+        stub = "raise NotImplementedError()" if isinstance(exercise, Function) else "..."
+        message = f"Put your answer in place of `{stub}`, run that cell, then run this check."
+        return Verdict(exercise.name, Status.NOT_ATTEMPTED, message)
+    place = f"In `{crash.helper}`, the" if crash.helper else "The"
+    message = {
+        "TimeLimit": f"It was stopped after {limits.SECONDS:g} seconds. Does every loop end?",
+        "MemoryLimit": "It was stopped because its memory kept growing. Does every loop end?",
+        "NotImplementedError": f"It calls `{crash.helper}`, which is not written yet.",
+    }.get(crash.error) or (
+        f"{place} line `{crash.line}` raised `{crash.error}`."
+        if crash.line
+        else f"It raised `{crash.error}`."
+    )
+    details = [("Python says", crash.message)] if crash.message else []
+    return Verdict(exercise.name, Status.CRASHED, message, details=details)
+
+
+def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> Verdict:
+    name, results = exercise.name, outcome.results
+    if isinstance(results[0], Crash) and results[0].error == "Signature":
+        call = f"{name}({', '.join(cases[0].inputs)})"
+        return Verdict(
+            name, Status.FORM, f"It should be a function that can be called as `{call}`."
+        )
+    if outcome.library:
+        message = (
+            f"It hands the job to {outcome.library}. That is often the thing to do at work, but "
+            "here the point is to see how the job is done: write this one yourself, with NumPy."
+        )
+        return Verdict(name, Status.WRONG, message, "library")
+    stopped = isinstance(results[-1], Crash)
+    same = functools.partial(close, tolerance=exercise.tolerance)
+    failures, formed, passes = [], [], []
+    for index, (case, result) in enumerate(zip(cases, results, strict=not stopped)):
+        case = copy.copy(case)
+        case.visited = outcome.visited[index] if index < len(outcome.visited) else []
+        try:
+            value = conform(result, case.expected, exercise.any_length)
+            if exercise.accepts(case, value) if exercise.accepts else same(value, case.expected):
+                passes.append((case, result))
+                continue
+            formed.append((case, value))
+        except FormError:
+            pass
+        failures.append((index, case, result))
+    if not failures:
+        return Verdict(name, Status.RIGHT)
+
+    index, case, result = failures[0]
+    if isinstance(result, Crash):
+        verdict = _crashed(exercise, result)
+    elif formed and formed[0][0] is case:
+        message = f"Its result is not the expected one. {pattern(formed)}".strip()
+        verdict = Verdict(name, Status.WRONG, message, failure=formed[0])
+        verdict.details = [("Your result", _show(formed[0][1]))]
+        verdict.details += [] if exercise.accepts else [("Expected", _show(case.expected))]
+    else:
+        verdict = _misshapen(name, "It returns", result, case.expected, exercise.any_length)
+    if slip := recognise(exercise.slips, [failure[1:] for failure in failures], same, passes):
+        crash = f"{verdict.message} " if verdict.status is Status.CRASHED else ""
+        verdict.slip, verdict.message = slip.name, crash + slip.message
+    elif case.about:
+        verdict.message += f" In this case {case.about}."
+    verdict.details[:0] = [(label, _show(value)) for label, value in case.inputs.items()]
+    verdict.details += [("It printed", text) for text in outcome.printed[index : index + 1] if text]
+    return verdict
+
+
+def _judge_value(exercise: Value, cases: list[Case], outcome: Outcome) -> Verdict:
+    (case,), (result,) = cases, outcome.results
+    try:
+        value = conform(result, case.expected)
+    except FormError:
+        verdict = _misshapen(exercise.name, "It is", result, case.expected)
+    else:
+        if (exercise.accepts or _is_expected)(case, value):
+            return Verdict(exercise.name, Status.RIGHT)
+        message = _first_wrong_entry(exercise, case, value)
+        verdict = Verdict(exercise.name, Status.WRONG, message, failure=(case, value))
+    if slip := recognise(exercise.slips, [(case, result)], _same_by_hand):
+        verdict.slip, verdict.message = slip.name, slip.message
+    return verdict
+
+
+def _same_by_hand(value: Any, expected: Any) -> bool:
+    both_nan = np.isnan(np.asarray(value, float)) & np.isnan(np.asarray(expected, float))
+    return bool((to_three_digits(value, expected) | both_nan).all())
+
+
+def _is_expected(case: Case, value: Any) -> bool:
+    return _same_by_hand(value, case.expected)
+
+
+def _first_wrong_entry(exercise: Value, case: Case, value: Any) -> str:
+    if exercise.accepts or np.asarray(value).dtype == bool:
+        return "That is not it. Try your answer against the definition, one step at a time."
+    if np.allclose(value, case.expected, rtol=0.03):
+        return "It is close. Give exact fractions, or round to three significant digits."
+    if np.ndim(value) == 0:
+        return "That is not the value. Go through your steps once more."
+    wrong = np.argwhere(~to_three_digits(value, case.expected))
+    place = [int(index) for index in wrong[0]]
+    where = exercise.parts[place[0]] if exercise.parts else f"the one at index {place}"
+    size = np.size(value)
+    return f"Entries that are right: {size - len(wrong)} of {size}. The first to redo is {where}."
+
+
+def _judge_formula(exercise: Formula, cases: list[Case], outcome: Outcome) -> Verdict:
+    name, allowed = exercise.name, ", ".join(f"`{symbol}`" for symbol in cases[0].inputs)
+    if not outcome.lines:
+        message = f"It is {describe(outcome.results[0])}, not a SymPy expression in {allowed}."
+        return Verdict(name, Status.FORM, message)
+    if unknown := sorted(set(outcome.symbols) - set(cases[0].inputs)):
+        message = f"It uses the symbol `{unknown[0]}`, and should be written in {allowed} alone."
+        return Verdict(name, Status.FORM, message, lines=outcome.lines)
+    values = np.array(outcome.results, dtype=float).reshape(len(cases), len(outcome.lines))
+    same = functools.partial(close, tolerance=1e-6)
+    for line, column in enumerate(values.T):
+        pairs = list(zip(cases, column.tolist(), strict=True))
+        failures = [(case, value) for case, value in pairs if not same(value, case.expected)]
+        if not failures:
+            continue
+        case, value = failures[0]
+        subject = "Line 1" if len(outcome.lines) > 1 else "It"
+        message = f"{subject} does not equal what was asked for."
+        if line:
+            message = f"Line {line + 1} does not follow from line {line}."
+        slip = recognise(exercise.slips, failures, same, pairs)
+        details = [
+            ("At", ", ".join(f"{symbol} = {at:g}" for symbol, at in case.inputs.items())),
+            (f"Line {line + 1} gives", _show(value)),
+            (f"Line {line} gives" if line else "Expected", _show(case.expected)),
+        ]
+        message = f"{message} {slip.message if slip else pattern(failures)}".strip()
+        slip_name = slip.name if slip else ""
+        return Verdict(name, Status.WRONG, message, slip_name, details, outcome.lines, line)
+    return Verdict(name, Status.RIGHT, lines=outcome.lines)
+
+
+def _judge_choice(exercise: Choice, cases: list[Case], outcome: Outcome) -> Verdict:
+    (result,), count = outcome.results, len(exercise.questions)
+    picks = list(result) if isinstance(result, list | np.ndarray) else [result]
+    if count > 1 and isinstance(result, str):
+        picks = [letter for letter in result if letter.isalnum()]
+    picks = [f"{pick:g}" if isinstance(pick, float) else str(pick) for pick in picks]
+    picks = [pick.lower().replace("line", "").strip(" ().") for pick in picks]
+    pairs = list(zip(picks, exercise.questions, strict=False))
+    if len(picks) != count or any(pick not in options for pick, options in pairs):
+        listed = ", ".join(f"`{o}`" if o.isdigit() else f'`"{o}"`' for o in exercise.questions[0])
+        each = f"a list of {count} picks, each " if count > 1 else ""
+        return Verdict(exercise.name, Status.FORM, f"It should be {each}one of {listed}.")
+    for number, (pick, options) in enumerate(pairs, 1):
+        if objection := options[pick]:
+            if count > 1:
+                pick, objection = f"{number}{pick}", f"Question {number}: {objection}"
+            return Verdict(exercise.name, Status.WRONG, objection, f"picked {pick}")
+    return Verdict(exercise.name, Status.RIGHT)
+
+
+def _misshapen(name: str, verb: str, result: Any, like: Any, any_length: bool = False) -> Verdict:
+    try:
+        conform(result, like, any_length)
+    except FormError as error:
+        found = str(error)
+    message = f"{verb} {found}, and should be {describe(like)}."
+    if verb == "It returns":
+        message = f"{verb} {found}, and should return {describe(like)}."
+        if result is None:
+            message += " Is a `return` missing? Printing a result does not return it."
+    if "string" in found and "string" not in describe(like):
+        message += " Write numbers without quotes."
+    return Verdict(name, Status.FORM, message)
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_show, value))})"
+    if isinstance(value, float):
+        return f"{value:.8g}"
+    if isinstance(value, np.ndarray):
+        digits: Any = {"float_kind": lambda number: f"{number:.8g}"}
+        return np.array2string(value, 80, separator=", ", formatter=digits, threshold=60)
+    return str(value)
+
+
+_JUDGES: dict[type, Any] = {
+    Function: _judge_function,
+    Value: _judge_value,
+    Formula: _judge_formula,
+    Choice: _judge_choice,
+}

@@ -1,0 +1,131 @@
+"""Try an answer on the inputs of a task. Nothing here knows what the results should be."""
+
+import copy
+import inspect
+import io
+import sys
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from regressionlab.checking.curves import Curve
+from regressionlab.checking.limits import Guard
+from regressionlab.checking.plain import Crash, Other, Outcome, Task, to_plain
+from regressionlab.checking.watching import Watcher, is_students
+
+PRINT_LIMIT = 1500
+
+
+def run(task: Task, answer: Any) -> Outcome:
+    if answer is ... or (isinstance(answer, list | tuple) and all(a is ... for a in answer)):
+        return Outcome([Crash("NotImplementedError")])
+    outcome, guard = Outcome([]), Guard()
+    runner = {"function": _call, "formula": _evaluate, "value": _read}[task.kind]
+
+    def attempt() -> None:
+        try:
+            runner(task, answer, outcome)
+        except Exception as error:
+            outcome.results.append(_describe(error))
+
+    # Out here, the streams are put back even when the guard stops the attempt.
+    with redirect_stdout(_Prints(outcome)), redirect_stderr(sys.stdout), np.errstate(all="ignore"):
+        profile = sys.getprofile()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                guard.call(attempt)
+        finally:
+            sys.setprofile(profile)
+    if guard.passed:
+        outcome.results[max(len(outcome.printed) - 1, 0) :] = [Crash(guard.passed)]
+    return outcome
+
+
+def _read(task: Task, answer: Any, outcome: Outcome) -> None:
+    outcome.results.append(to_plain(answer))
+
+
+def _call(task: Task, answer: Any, outcome: Outcome) -> None:
+    if not callable(answer) or not _takes(answer, len(task.inputs[0])):
+        outcome.results.append(Crash("Signature"))
+        return
+    watcher = Watcher(answer, task.ruled_out)
+    for inputs in task.inputs:
+        arguments = copy.deepcopy(list(inputs.values()))
+        outcome.printed.append("")
+        try:
+            sys.setprofile(watcher.on_event)
+            result = answer(*arguments)
+            sys.setprofile(None)
+            outcome.results.append(to_plain(result))
+        except (Exception, SystemExit) as error:
+            sys.setprofile(None)
+            outcome.results.append(_describe(error))
+        outcome.visited.append([p for a in arguments if isinstance(a, Curve) for p in a.visited])
+        outcome.calls, outcome.library = sorted(watcher.calls), watcher.library
+
+
+def _takes(function: Callable[..., Any], count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions do not say
+        pass
+    return True
+
+
+def _evaluate(task: Task, answer: Any, outcome: Outcome) -> None:
+    """Give the value of each line of a formula at each point."""
+    import sympy
+
+    lines = []
+    for line in answer if isinstance(answer, list | tuple) else [answer]:
+        if isinstance(line, sympy.Equality):
+            line = Other("an equation (give its right-hand side alone)")
+        elif not isinstance(line, sympy.Expr) or line.is_Matrix:
+            line = to_plain(line)
+        if not isinstance(line, sympy.Expr | float):
+            outcome.results.append(
+                line if isinstance(line, str | Other | None) else Other("a list")
+            )
+            return
+        lines.append(sympy.sympify(line))
+    outcome.lines = [sympy.latex(line) for line in lines]
+    symbols = set().union(*(line.free_symbols for line in lines))
+    outcome.symbols = sorted({str(symbol) for symbol in symbols})
+    if not set(outcome.symbols) <= set(task.inputs[0]):
+        return
+    real = {symbol: sympy.Symbol(str(symbol), real=True) for symbol in symbols}
+    lines = [line.xreplace(real).doit() for line in lines]
+    for point in task.inputs:
+        values = {symbol: sympy.Float(point[symbol.name], 30) for symbol in real.values()}
+        numbers = [sympy.N(line.xreplace(values)) for line in lines]
+        outcome.results.append([float(n) if n.is_Number else float("nan") for n in numbers])
+
+
+def _describe(error: BaseException) -> Crash:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_students(f.filename)]
+    crash = Crash(type(error).__name__, str(error)[:300])
+    if frames:
+        crash.line = frames[-1].line or ""
+        named = [frame.name for frame in frames if not frame.name.startswith("<")]
+        if named and named[-1] != named[0]:
+            crash.helper = named[-1]
+    return crash
+
+
+class _Prints(io.TextIOBase):
+    """Keeps the start of what an answer prints on each case."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.printed = outcome.printed
+
+    def write(self, text: str) -> int:
+        if self.printed and len(self.printed[-1]) < PRINT_LIMIT:
+            self.printed[-1] += text[:PRINT_LIMIT]
+        return len(text)

@@ -1,0 +1,33 @@
+"""What a check concludes."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from regressionlab.checking.exercise import Case
+
+
+class Status(StrEnum):
+    RIGHT = "right"
+    NOT_ATTEMPTED = "not attempted"
+    CRASHED = "crashed"
+    FORM = "not in the form asked for"
+    WRONG = "not right yet"
+
+
+@dataclass
+class Verdict:
+    """`message` never quotes a case, so feedback may show it. `details` may, so feedback may not."""
+
+    name: str
+    status: Status
+    message: str = ""
+    slip: str = ""
+    details: list[tuple[str, str]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # a formula's lines, as LaTeX
+    wrong_line: int | None = None
+    failure: tuple[Case, Any] | None = None  # a case and its wrong result, for the picture
+
+    @property
+    def right(self) -> bool:
+        return self.status is Status.RIGHT

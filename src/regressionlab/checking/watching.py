@@ -1,0 +1,79 @@
+"""Watch which functions an answer calls: the student's own, and libraries that are ruled out."""
+
+import functools
+import os
+import site
+import sysconfig
+from types import FrameType
+from typing import Any
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_INSTALLED = (
+    "<frozen",
+    _PACKAGE + os.sep,
+    sysconfig.get_path("stdlib") + os.sep,
+    site.getusersitepackages(),
+    *(path for path in site.getsitepackages() if path.endswith("-packages")),
+)
+_RULED_OUT = {
+    "sklearn": "scikit-learn",
+    "scipy.optimize": "scipy.optimize",
+    "regressionlab": "regressionlab",
+}
+# An answer reaches these by using a callable input, by printing, or by being stopped.
+_ALLOWED = tuple(f"regressionlab.checking.{name}" for name in ("curves", "running", "limits"))
+
+
+@functools.cache
+def is_students(filename: str) -> bool:
+    return not filename.startswith(_INSTALLED)
+
+
+@functools.cache
+def _library_of(module: str) -> str:
+    for prefix, library in _RULED_OUT.items():
+        if f"{module}.".startswith(f"{prefix}.") and module not in _ALLOWED:
+            return library
+    return ""
+
+
+class Watcher:
+    """A profile function. Importing a library is no offence: only calling it is."""
+
+    def __init__(self, answer: Any, routines: list[str]) -> None:
+        self.routines = routines
+        self.calls: set[str] = set()
+        answer = getattr(answer, "func", answer)
+        module = getattr(answer, "__module__", None) or ""
+        self.library = _library_of(module) or self._routine(answer, "")
+
+    def on_event(self, frame: FrameType, event: str, argument: Any) -> None:
+        if event != "call" or self.library:
+            return
+        code = frame.f_code
+        if is_students(code.co_filename):
+            self.calls.add(code.co_name)
+            # A call to a ufunc makes no event, so look for its name.
+            for name in code.co_names if self.routines else ():
+                self.library = self.library or self._routine(frame.f_globals.get(name), name)
+            return
+        module = frame.f_globals.get("__name__", "")
+        library = _library_of(module)
+        if code.co_name in self.routines and module.startswith("scipy."):
+            library = f"SciPy's {code.co_name}"
+        if library and code.co_name != "__getattr__" and _called_by_student(frame):
+            self.library = library
+
+    def _routine(self, found: Any, name: str) -> str:
+        """Name the ruled-out routine that `found` is, under any alias, or that `name` names."""
+        if hasattr(found, "__code__") and is_students(found.__code__.co_filename):
+            return ""
+        name = getattr(found, "__name__", name)
+        return f"SciPy's {name}" if name in self.routines else ""
+
+
+def _called_by_student(frame: FrameType) -> bool:
+    caller = frame.f_back
+    while caller and caller.f_globals.get("__name__", "").startswith("scipy._lib"):  # decorators
+        caller = caller.f_back
+    return caller is not None and is_students(caller.f_code.co_filename)

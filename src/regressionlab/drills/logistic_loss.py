@@ -1,0 +1,31 @@
+"""Practice for 05_logistic_loss."""
+
+import numpy as np
+from numpy.random import Generator
+
+from regressionlab.drills.problem import Problem, exact, listed
+from regressionlab.exercises.logistic_loss import cross_entropy_by_hand
+
+
+def _cross_entropy(rng: Generator) -> Problem:
+    # Five points, where the graded exercise has four.
+    y, bits = (
+        rng.permutation([0, 0, 1, 1, rng.integers(2)]),
+        rng.choice([0, 1, 1, 2, 2, 3, 4], 5, False),
+    )
+    given = 0.5**bits
+    p = np.where(y, given, 1 - given)
+    return Problem(
+        f"For y = {listed(y)} and p = ({', '.join(map(exact, p))}), give the summed "
+        "cross-entropy in bits.",
+        cross_entropy_by_hand(given),
+        [
+            "The true label was given p where y = 1, and 1 − p where y = 0: "
+            f"({', '.join(map(exact, given))}).",
+            f"Minus the base-2 logarithms of those are {listed(bits)}.",
+            f"They add up to {bits.sum()} bits.",
+        ],
+    )
+
+
+DRILLS = {"cross_entropy_by_hand": _cross_entropy}

@@ -1,0 +1,26 @@
+"""The sliders that explorers use. All of them move with the arrow keys."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import ipywidgets
+
+
+def slider(label: str, low: float, high: float, step: float, start: float) -> Any:
+    if isinstance(step, int):
+        return ipywidgets.IntSlider(start, low, high, step, **_look(label))
+    return ipywidgets.FloatSlider(start, min=low, max=high, step=step, **_look(label))
+
+
+def steps(label: str, values: Iterable[Any], start: int = 0) -> Any:
+    """A slider over a list of numbers or words. `start` is an index."""
+    options = [(f"{v:.3g}" if isinstance(v, float) else str(v), v) for v in values]
+    return ipywidgets.SelectionSlider(options=options, index=start, **_look(label))
+
+
+def _look(label: str) -> dict[str, Any]:
+    return {
+        "description": label,
+        "style": {"description_width": "initial"},
+        "layout": {"width": "410px", "max_width": "98%", "margin": "2px 24px 2px 0"},
+    }

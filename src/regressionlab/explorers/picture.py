@@ -1,0 +1,98 @@
+"""The look of every figure, and how pixels become HTML."""
+
+import base64
+import io
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from PIL import Image
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. "C0" is the first.
+COLORS = BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#e69f00",
+    "#cc79a7",
+    "#56b4e9",
+)
+GREY, INK = "#999999", "#222222"
+DPI = 100
+_STYLE: Any = {
+    "axes.prop_cycle": cycler(color=COLORS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.wspace": 0.06,
+    "font.size": 9.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.8,
+}
+
+
+def style() -> Any:
+    """A context, or a decorator, that leaves the student's own Matplotlib settings alone."""
+    return matplotlib.style.context(["default", _STYLE])
+
+
+def new_figure(width: int, height: int) -> Figure:
+    """Without pyplot, so that nothing keeps the figure alive or shows it twice."""
+    figure = Figure((width / DPI, height / DPI), DPI, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def add_legend(figure: Figure, columns: int) -> None:
+    """One legend under the panels, where it covers nothing."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def pixels(figure: Any) -> Any:
+    """The figure's RGBA buffer itself, not a copy."""
+    return np.asarray(figure.canvas.get_renderer().buffer_rgba())
+
+
+def encode(rgba: Any, kind: str) -> str:
+    image, file = (
+        Image.frombuffer("RGBX", rgba.shape[1::-1], rgba, "raw", "RGBX", 0, 1),
+        io.BytesIO(),
+    )
+    if kind == "jpeg":
+        image.save(file, kind, quality=80)
+    else:
+        image.convert("RGB").save(file, kind, compress_level=3)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def image_tag(data: str, kind: str, figure: Figure, alt: str) -> str:
+    width, height = (figure.get_size_inches() * DPI).round().astype(int)
+    return (
+        f'<img alt="{escape(alt)}" width="{width}" height="{height}" '
+        f'style="max-width:100%;height:auto;margin:0" src="data:image/{kind};base64,{data}">'
+    )
+
+
+@style()
+def sketch(draw: Callable[..., str], *arguments: Any) -> str:
+    """A small still picture for a verdict. `draw` fills the axes and returns the alt text."""
+    figure = new_figure(430, 290)
+    with np.errstate(all="ignore"):
+        # Matplotlib cannot scale an axis to the results of a method that has blown up.
+        *cases, result = arguments
+        alt = draw(figure.add_subplot(), *cases, np.clip(result, -1e12, 1e12))
+        add_legend(figure, 2)
+        figure.set_dpi(2 * DPI)
+        figure.canvas.draw()
+    tag = image_tag(encode(pixels(figure), "png"), "png", figure, alt)
+    return f'<div style="margin-top:6px">{tag}</div>'

@@ -1,0 +1,111 @@
+"""Explorers for 04_ridge_lasso."""
+
+import numpy as np
+
+from regressionlab import datasets
+from regressionlab.explorers.canvas import Canvas, panel
+from regressionlab.explorers.controls import slider, steps
+from regressionlab.explorers.picture import BLUE, COLORS, GREY, INK, RED, style
+from regressionlab.explorers.shapes import ellipses
+
+__all__ = ["coefficient_paths", "disc_and_diamond", "one_point"]
+
+
+@style()
+def one_point() -> None:
+    """Both penalised losses for the one point, with their minimisers."""
+    w = np.arange(-400, 1801) / 400
+    canvas = Canvas(
+        "The ridge loss and the LASSO loss against w, each with its lowest point marked.",
+        panel("w", (-1, 4.5), "loss", (0, 75), title="ridge"),
+        panel("w", (-1, 4.5), "loss", (0, 75), title="LASSO"),
+    )
+    moving = []
+    for axes, penalty in zip(canvas.axes, (w**2, abs(w)), strict=True):
+        axes.plot(w, (2 * w - 6) ** 2, ":", color=GREY, label="no penalty")
+        axes.axvline(0, color=GREY, linewidth=0.7)
+        curve = canvas.line(axes, color=BLUE, label="with the penalty")
+        moving.append((penalty, curve, canvas.line(axes, "o", color=RED, label="minimum")))
+
+    def update(alpha: float) -> str:
+        best = []
+        for penalty, curve, marker in moving:
+            loss = (2 * w - 6) ** 2 + alpha * penalty
+            best.append(w[loss.argmin()])
+            curve.set_data(w[::20], loss[::20])
+            marker.set_data(best[-1:], [loss.min()])
+        return "Ridge is least at w = {:.2f}, and the LASSO at w = {:.2f}.".format(*best)
+
+    canvas.show(update, alpha=slider("α", 0, 40, 0.5, 4))
+
+
+@style()
+def disc_and_diamond() -> None:
+    """The loss's contours grow until they meet the weights that a budget allows."""
+    hessian, angles = np.array([[1, 0.45], [0.45, 1]]), np.linspace(0, 2 * np.pi, 1441)
+    circle = np.array([np.cos(angles), np.sin(angles)]).round(12) + 0.0
+    canvas = Canvas(
+        "Elliptical contours of the loss touching a disc for ridge, and a diamond for the LASSO.",
+        panel("w₁", (-4.5, 4.5), "w₂", (-3.5, 3.5), title="ridge", aspect="equal"),
+        panel("w₁", (-4.5, 4.5), "w₂", (-3.5, 3.5), title="LASSO", aspect="equal"),
+    )
+    moving = []
+    for axes, shape in zip(canvas.axes, (circle, circle / abs(circle).sum(axis=0)), strict=True):
+        axes.axhline(0, color=GREY, linewidth=0.5)
+        axes.axvline(0, color=GREY, linewidth=0.5)
+        rings = canvas.line(axes, color=GREY, linewidth=1, label="contours of the loss")
+        edge = canvas.line(axes, color=BLUE, label="the budget")
+        free = canvas.line(axes, "*", color=INK, markersize=10, label="least squares")
+        touch = canvas.line(axes, "o", color=RED, label="best within budget")
+        moving.append((shape, rings, edge, free, touch))
+
+    def update(budget: float, direction: int) -> str:
+        center, best = 2.6 * circle[:, [4 * direction]], []
+        for shape, rings, edge, free, touch in moving:
+            gaps = budget * shape - center
+            loss = (gaps * (hessian @ gaps)).sum(axis=0)
+            best += list(budget * shape[:, loss.argmin()])
+            rings.set_data(*ellipses(center, hessian, loss.min() * np.array([0.15, 0.5, 1])))
+            edge.set_data(*budget * shape[:, ::12])
+            free.set_data(*center)
+            touch.set_data(best[-2:-1], best[-1:])
+        return "Ridge: ({:.2f}, {:.2f}). LASSO: ({:.2f}, {:.2f}).".format(*best)
+
+    canvas.show(
+        update,
+        budget=slider("budget", 0.2, 2.4, 0.1, 1.2),
+        direction=slider("direction (°)", 0, 360, 3, 15),
+    )
+
+
+@style()
+def coefficient_paths() -> None:
+    """The diabetes weights at every α, for ridge and for the LASSO."""
+    from sklearn.linear_model import lars_path
+
+    data, alphas = datasets.diabetes(), np.geomspace(10, 100_000, 81)
+    U, s, Vt = np.linalg.svd(data.X, full_matrices=False)
+    ridge = s / (s**2 + alphas[:, None]) * (data.y @ U) @ Vt
+    knots, _, weights = lars_path(data.X, data.y, method="lasso")
+    knots *= 2 * len(data.y)
+    lasso = np.transpose([np.interp(alphas, knots[::-1], row[::-1]) for row in weights])
+    canvas = Canvas(
+        "Ten weights against α. With ridge they fade together. With the LASSO they reach zero "
+        "one by one.",
+        panel("α", (10, 1e5), "weight", (-38, 38), title="ridge", xscale="log"),
+        panel("α", (10, 1e5), "weight", (-38, 38), title="LASSO", xscale="log"),
+    )
+    cursors = []
+    for axes, paths in zip(canvas.axes, (ridge, lasso), strict=True):
+        for j, name in enumerate(data.columns):
+            dash = ("-", "--", ":")[j // 4]
+            axes.plot(alphas, paths[:, j], dash, color=COLORS[j % 4], label=f"{j + 1} {name}")
+        cursors.append(canvas.line(axes, color=INK, linewidth=1))
+
+    def update(alpha: float) -> str:
+        for cursor in cursors:
+            cursor.set_data([alpha, alpha], [-38, 38])
+        kept = np.array(data.columns)[abs(lasso[np.searchsorted(alphas, alpha)]) > 1e-9]
+        return f"Ridge keeps all 10. The LASSO keeps {len(kept)}: {', '.join(kept) or 'none'}."
+
+    canvas.show(update, alpha=steps("α", alphas, 60))

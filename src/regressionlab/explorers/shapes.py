@@ -1,0 +1,32 @@
+"""Things that several explorers draw."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from regressionlab.explorers.picture import GREY
+
+
+def segments(x0: Any, y0: Any, x1: Any, y1: Any) -> tuple[Any, Any]:
+    """Many segments as the data of one line, which draws much quicker than many lines."""
+    x0, y0, x1, y1, gap = np.broadcast_arrays(x0, y0, x1, y1, np.nan)
+    return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
+
+
+def ellipses(center: Any, hessian: Any, levels: Any) -> tuple[Any, Any]:
+    """The curves (w - center)ᵀ hessian (w - center) = level, as the data of one line."""
+    values, vectors = np.linalg.eigh(hessian)
+    angles = np.append(np.linspace(0, 2 * np.pi, 121), np.nan)
+    unit = vectors / np.sqrt(np.maximum(values, 1e-6)) @ [np.cos(angles), np.sin(angles)]
+    x, y = np.hstack([np.sqrt(level) * unit for level in levels]) + np.reshape(center, (2, 1))
+    return x, y
+
+
+def contours(axes: Any, loss: Callable[[Any, Any], Any], count: int = 14) -> None:
+    """Contours over the axes' whole range, at levels that share the area out evenly."""
+    a, b = np.meshgrid(np.linspace(*axes.get_xlim(), 120), np.linspace(*axes.get_ylim(), 120))
+    with np.errstate(all="ignore"):
+        heights = np.ma.masked_invalid(loss(a, b))
+    levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.04, 0.97, count) ** 2))
+    axes.contour(a, b, heights, levels, colors=GREY, linewidths=0.7, linestyles="solid")

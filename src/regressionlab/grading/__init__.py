@@ -1,0 +1,1 @@
+"""Extensions to nbgrader. Nothing on the student's side imports this package."""

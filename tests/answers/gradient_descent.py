@@ -1,0 +1,115 @@
+import numpy as np
+from numpy.linalg import eigvals
+
+from tests.answers import right, slip, wrong
+
+right("standardize", lambda X: (X - X.mean(0)) / (X.std(0) + 1e-12))
+right("standardize", lambda X: np.nan_to_num((X - np.mean(X, axis=0)) / np.std(X, axis=0)))
+slip("standardize", "nan", lambda X: (X - X.mean(0)) / X.std(0))
+slip("standardize", "ddof", lambda X: (X - X.mean(0)) / X.std(0, ddof=1))
+slip("standardize", "wrong axis", lambda X: (X - X.mean()) / X.std())
+slip("standardize", "wrong axis", lambda X: ((X.T - X.mean(1)) / X.std(1)).T)
+wrong("standardize", lambda X: X - X.mean(0))
+
+
+def descent(factor, keep=np.copy):
+    def gradient_descent(X, y, start, rate, steps):
+        w = start
+        history = [keep(w)]
+        for _ in range(steps):
+            w -= rate * factor(len(y)) * X.T @ (X @ w - y)
+            history.append(keep(w))
+        return history
+
+    return gradient_descent
+
+
+@right("gradient_descent")
+def preallocated(X, y, start, rate, steps):
+    W = np.tile(start, (steps + 1, 1))
+    for k in range(steps):
+        W[k + 1] = W[k] + 2 * rate * np.mean(X * (y - X @ W[k])[:, None], axis=0)
+    return W
+
+
+right("gradient_descent", descent(lambda n: 2 / n))
+slip("gradient_descent", "ascent", descent(lambda n: -2 / n))
+slip("gradient_descent", "sum", descent(lambda n: 2))
+slip("gradient_descent", "lost 2", descent(lambda n: 1 / n))
+slip("gradient_descent", "same row", descent(lambda n: 2 / n, keep=lambda w: w))
+slip("gradient_descent", "no start", lambda *inputs: preallocated(*inputs)[1:])
+wrong("gradient_descent", descent(lambda n: 2 / (n - 1)))
+
+right("largest_stable_rate", lambda X: 2 / max(eigvals(2 * X.T @ X / len(X))))
+right("largest_stable_rate", lambda X: X.shape[0] / np.linalg.svd(X).S[0] ** 2)
+slip("largest_stable_rate", "factor 2", lambda X: 2 * len(X) / eigvals(X.T @ X).max())
+slip("largest_stable_rate", "smallest eigenvalue", lambda X: len(X) / eigvals(X.T @ X).min())
+wrong("largest_stable_rate", lambda X: 1 / eigvals(X.T @ X).max())
+
+
+def epoch(stop=lambda n, size: n, shuffle=True, divisor=lambda batch, size: len(batch)):
+    def minibatch_epoch(X, y, w, rate, batch_size, order):
+        if shuffle:
+            X, y = X[order], y[order]
+        for i in range(0, stop(len(y), batch_size), batch_size):
+            A, b = X[i : i + batch_size], y[i : i + batch_size]
+            w -= rate * 2 / divisor(b, batch_size) * (A @ w - b) @ A
+        return w
+
+    return minibatch_epoch
+
+
+@right("minibatch_epoch")
+def row_by_row(X, y, w, rate, batch_size, order):
+    left = list(order)
+    while left:
+        batch, left = left[:batch_size], left[batch_size:]
+        w = w - rate * sum(2 * (X[i] @ w - y[i]) * X[i] for i in batch) / len(batch)
+    return w
+
+
+right("minibatch_epoch", epoch())
+slip("minibatch_epoch", "drops last batch", epoch(stop=lambda n, size: n // size * size))
+slip("minibatch_epoch", "ignores order", epoch(shuffle=False))
+slip("minibatch_epoch", "short batch", epoch(divisor=lambda batch, size: size))
+wrong("minibatch_epoch", epoch(divisor=lambda batch, size: 1))
+
+right("polynomial_features", lambda x, d: np.vander(x, d + 1, increasing=True))
+right("polynomial_features", lambda x, d: [[v**k for k in range(d + 1)] for v in x])
+slip("polynomial_features", "reversed", lambda x, d: np.vander(x, d + 1))
+slip("polynomial_features", "no ones", lambda x, d: x[:, None] ** np.arange(1, d + 1))
+wrong("polynomial_features", lambda x, d: x[:, None] * np.arange(d + 1))
+
+
+def scan(better=np.less, extra=0, last=False, reset=True):
+    def best_epoch(errors, patience):
+        lowest, index, waited = np.inf, None, 0
+        for i, error in enumerate(errors):
+            if better(error, lowest):
+                lowest, index, waited = error, i, 0 if reset else waited
+            else:
+                waited += 1
+            if waited == patience + extra:
+                break
+        return i if last else index
+
+    return best_epoch
+
+
+@right("best_epoch")
+def by_prefix(errors, patience):
+    for end in range(1, len(errors) + 1):
+        if end - 1 - np.argmin(errors[:end]) >= patience:
+            break
+    return np.argmin(errors[:end])
+
+
+right("best_epoch", scan())
+slip("best_epoch", "global minimum", lambda errors, patience: np.argmin(errors))
+slip("best_epoch", "stopping index", scan(last=True))
+wrong("best_epoch", scan(better=np.less_equal), scan(extra=1), scan(reset=False))
+
+right("rising_error", ("A", "B"), "ab")
+slip("rising_error", "picked 2a", ["a", "a"])
+slip("rising_error", "picked 1b", ["b", "b"])
+wrong("rising_error", "a", ["a", "z"])

@@ -1,0 +1,57 @@
+from fractions import Fraction
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from regressionlab import datasets
+from tests.answers import right, slip, wrong
+
+
+@right("knn_predict")
+def plain(X, y, queries, k, power=2, center=np.mean):
+    predictions = []
+    for q in queries:
+        pairs = sorted((sum(abs(x - q) ** power), label) for x, label in zip(X, y, strict=True))
+        predictions.append(center([label for _, label in pairs[:k]]))
+    return predictions
+
+
+right("knn_predict", lambda X, y, Q, k: y[np.argpartition(cdist(Q, X), k - 1)[:, :k]].mean(1))
+slip("knn_predict", "median", lambda X, y, Q, k: plain(X, y, Q, k, center=np.median))
+slip("knn_predict", "Manhattan", lambda X, y, Q, k: plain(X, y, Q, k, power=1))
+wrong("knn_predict", lambda X, y, Q, k: plain(X, y, Q, k + 1))
+
+
+@slip("knn_predict", "equal distances")
+def by_dictionary(X, y, queries, k):
+    tables = [dict(zip(row, y, strict=True)) for row in cdist(queries, X)]
+    return [np.mean([table[d] for d in sorted(table)[:k]]) for table in tables]
+
+
+X, y = vars(datasets.lattice()).values()
+t = np.linspace(-1.5, 1.5, 7)
+for name, x1, x2, quarters in (
+    ("line_a", 1.2, t, (1, 6, 6, 6, 12, 17, 16)),
+    ("line_b", t, -0.75, (-9, -6, -6, -8, 1, 5, 6)),
+    ("line_c", t, 1.6, (2, 7, 8, 14, 15, 15, 16)),
+    ("line_d", -0.25, t, (-12, -11, -6, 2, 2, 5, 8)),
+):
+    queries = np.column_stack(np.broadcast_arrays(x1, x2))
+    right(name, tuple(Fraction(q, 4) for q in quarters), plain(X, y, queries, 4))
+    slip(name, "corners", plain(X, y, np.floor(queries) + 0.5, 4))
+    slip(name, "axes swapped", plain(X, y, queries[:, ::-1], 4))
+    slip(name, "one neighbour", plain(X, y, queries, 1))
+    wrong(name, quarters)
+
+right("neighbor_changes", (3 / 20, 17 / 20, 23 / 20, 19 / 10), np.array([0.15, 0.85, 1.15, 1.9]))
+slip("neighbor_changes", "integers", [1], 1, (0, 1, 2))
+wrong("neighbor_changes", [0.15, 0.85, 1.15, 1.85], [0.5, 1.5])
+
+right("validation_mse", lambda X, y, Q, v, k: np.square(plain(X, y, Q, k) - v).mean())
+right("validation_mse", lambda X, y, Q, v, k: sum((v - plain(X, y, Q, k)) ** 2) / len(v))
+slip("validation_mse", "sum", lambda X, y, Q, v, k: sum((v - plain(X, y, Q, k)) ** 2))
+wrong("validation_mse", lambda X, y, Q, v, k: np.mean((y - plain(X, y, X, k)) ** 2))
+
+right("unit_change", "C", ["c"])
+slip("unit_change", "picked a", "a")
+slip("unit_change", "picked b", "b")

@@ -1,0 +1,141 @@
+import numpy as np
+import sympy as sp
+from numpy.linalg import inv, solve
+
+from tests.answers import right, slip, wrong
+
+w, alpha = sp.symbols("w alpha")
+positive = sp.Symbol("alpha", positive=True)
+
+right("ridge_derivative_flaw", "2", "line 2", 2.0)
+slip("ridge_derivative_flaw", "picked 3", 3)
+wrong("ridge_derivative_flaw", 7)
+
+right("ridge_derivative", 4 * (2 * w - 6) + 2 * alpha * w)
+right("ridge_derivative", sp.diff((2 * w - 6) ** 2 + positive * w**2, w))
+slip("ridge_derivative", "the flaw", 2 * (2 * w - 6) * w + 2 * alpha * w)
+slip("ridge_derivative", "no chain rule", 2 * (2 * w - 6) + 2 * alpha * w)
+wrong("ridge_derivative", 8 * w - 24 + alpha * w)
+
+right("ridge_minimizer", 24 / (8 + 2 * alpha), sp.solve(8 * w - 24 + 2 * alpha * w, w))
+slip("ridge_minimizer", "no chain rule", 6 / (2 + alpha))
+slip("ridge_minimizer", "penalty's 2", 24 / (8 + alpha))
+slip("ridge_minimizer", "constant pull", 3 - alpha / 2)
+wrong("ridge_minimizer", 3, 12 / (4 + w))
+
+for name, side in (("lasso_derivative_negative", -1), ("lasso_derivative_positive", 1)):
+    right(name, 4 * (2 * w - 6) + side * alpha, 8 * w - 24 + alpha * sp.sign(w))
+    right(name, sp.diff((2 * w - 6) ** 2 + alpha * sp.Abs(w), w))
+    slip(name, "branches swapped", 8 * w - 24 - side * alpha)
+    wrong(name, 8 * w - 24)
+
+right("lasso_minimizer", sp.Piecewise(((24 - alpha) / 8, alpha < 24), (0, True)))
+right("lasso_minimizer", (24 - positive + abs(24 - positive)) / 16, 3 - sp.Min(alpha, 24) / 8)
+slip("lasso_minimizer", "no clipping", 3 - alpha / 8)
+slip("lasso_minimizer", "wrong branch", 3 + alpha / 8)
+slip("lasso_minimizer", "no chain rule", sp.Max(0, 3 - alpha / 4))
+slip("lasso_minimizer", "neither", 3 - alpha / 4)
+wrong("lasso_minimizer", sp.Piecewise((3 - alpha / 8, alpha < 20), (0, True)))
+
+
+@right("ridge_fit")
+def ridge(X, y, alpha):
+    return inv(X.T.dot(X) + alpha * np.identity(len(X[0]))).dot(X.T).dot(y)
+
+
+right("ridge_fit", lambda X, y, a: X.T @ solve(X @ X.T + a * np.eye(len(X)), y))
+slip("ridge_fit", "every entry", lambda X, y, a: np.linalg.lstsq(X.T @ X + a, X.T @ y)[0])
+slip("ridge_fit", "n alpha", lambda X, y, a: ridge(X, y, len(y) * a))
+slip("ridge_fit", "alpha squared", lambda X, y, a: ridge(X, y, a * a))
+wrong("ridge_fit", lambda X, y, a: ridge(X, y, a / 2))
+
+
+@right("soft_threshold")
+def soft(z, t):
+    if z > t:
+        return z - t
+    if z < -t:
+        return z + t
+    return 0
+
+
+right("soft_threshold", lambda z, t: np.sign(z) * np.maximum(np.abs(z) - t, 0))
+slip("soft_threshold", "hard", lambda z, t: z if abs(z) > t else 0)
+slip("soft_threshold", "negative z", lambda z, t: max(z - t, 0), lambda z, t: max(abs(z) - t, 0))
+wrong("soft_threshold", lambda z, t: z - t * np.sign(z))
+
+
+def sweeps(X, y, update, count=100):
+    n, d = X.shape
+    w = [0.0] * d
+    for _ in range(count):
+        for j in range(d):
+            others = [y[i] - sum(X[i, k] * w[k] for k in range(d) if k != j) for i in range(n)]
+            w[j] = update(X[:, j] @ others, X[:, j] @ X[:, j])
+    return w
+
+
+def proximal(X, y, l1, l2=0):
+    w, step = np.zeros(X.shape[1]), 1 / (2 * np.linalg.norm(X, 2) ** 2 + 2 * l2)
+    for _ in range(150):
+        z = w - 2 * step * (X.T @ (X @ w - y) + l2 * w)
+        w = np.sign(z) * np.maximum(abs(z) - step * l1, 0)
+    return w
+
+
+def subgradient(X, y, l1, l2=0):
+    w, step = np.zeros(X.shape[1]), 1 / (2 * np.linalg.norm(X, 2) ** 2 + 2 * l2)
+    for k in range(600):
+        w = w - step * 0.99**k * (2 * X.T @ (X @ w - y) + 2 * l2 * w + l1 * np.sign(w))
+    return w
+
+
+right("lasso_fit", proximal, lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s))
+slip("lasso_fit", "threshold", lambda X, y, a: proximal(X, y, 2 * a))
+slip(
+    "lasso_fit", "divides first", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z / s, a / 2), 25)
+)
+slip("lasso_fit", "no exact zeros", subgradient)
+slip("lasso_fit", "too few sweeps", lambda X, y, a: proximal(X, y, a) * 0.999)
+wrong("lasso_fit", lambda X, y, a: ridge(X, y, 3 * a), lambda X, y, a: np.zeros(X.shape[1]))
+
+right("elastic_net_fit", proximal)
+right("elastic_net_fit", lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), 30))
+slip("elastic_net_fit", "penalties swapped", lambda X, y, a, b: proximal(X, y, b, a))
+slip("elastic_net_fit", "l2 factor", lambda X, y, a, b: proximal(X, y, a, 2 * b))
+slip("elastic_net_fit", "no exact zeros", subgradient)
+wrong("elastic_net_fit", lambda X, y, a, b: proximal(X, y, a))
+
+
+def fold_squares(X, y, a, folds):
+    masks = [folds == k for k in range(max(folds) + 1)]
+    return [(y[m] - X[m] @ ridge(X[~m], y[~m], a)) ** 2 for m in masks]
+
+
+@right("cv_error")
+def cv(X, y, a, folds):
+    predictions = [X[i] @ ridge(X[folds != k], y[folds != k], a) for i, k in enumerate(folds)]
+    return np.mean((predictions - y) ** 2)
+
+
+right("cv_error", lambda *inputs: np.hstack(fold_squares(*inputs)).mean())
+slip("cv_error", "leak", lambda X, y, a, folds: np.mean((y - X @ ridge(X, y, a)) ** 2))
+slip("cv_error", "mean of means", lambda *i: np.mean([s.mean() for s in fold_squares(*i)]))
+wrong("cv_error", lambda *inputs: np.hstack(fold_squares(*inputs)).sum())
+
+right("choose_alpha", lambda X, y, A, f: A[np.argmin([cv(X, y, a, f) for a in A])])
+right("choose_alpha", lambda X, y, A, f: sorted((cv(X, y, a, f), a) for a in A)[0][1])
+slip("choose_alpha", "index", lambda X, y, A, f: np.argmin([cv(X, y, a, f) for a in A]))
+slip("choose_alpha", "smallest", lambda X, y, A, f: min(A))
+wrong("choose_alpha", lambda X, y, A, f: A[1])
+
+right("to_sklearn", lambda a, b, n: ((a + 2 * b) / (2 * n), a / (a + 2 * b)))
+right("to_sklearn", lambda a, b, n: [a / 2 / n + b / n, 1 / (1 + 2 * b / a)])
+slip("to_sklearn", "no n", lambda a, b, n: (a / 2 + b, a / (a + 2 * b)))
+slip("to_sklearn", "no half", lambda a, b, n: ((a + b) / (2 * n), a / (a + b)))
+wrong("to_sklearn", lambda a, b, n: (a, b))
+
+right("which_penalty", ("B", "A", "C"), "b, a, c", np.array(["b", "a", "c"]))
+slip("which_penalty", "picked 1a", ["a", "a", "c"])
+slip("which_penalty", "picked 2b", ["b", "b", "c"])
+wrong("which_penalty", ["b", "a"])

@@ -1,0 +1,48 @@
+"""The masters, and the model solutions as they stand in them."""
+
+import functools
+from pathlib import Path
+
+import nbformat
+
+from regressionlab import exercises
+
+ROOT = Path(__file__).parent.parent
+SHARED_DATA = ROOT.parent / "shared" / "data"
+NAMES = [name for topic in exercises.TOPICS for name in exercises.of_topic(topic)]
+
+
+def path_of(topic):
+    (path,) = (ROOT / "notebooks" / topic).glob("*.ipynb")
+    return path
+
+
+def read(topic):
+    return nbformat.read(path_of(topic), 4)
+
+
+def grading(cell):
+    return cell.metadata.get("nbgrader", {})
+
+
+def answer_cells(notebook):
+    cells = (cell for cell in notebook.cells if cell.cell_type == "code")
+    return {grading(cell)["grade_id"]: cell for cell in cells if grading(cell).get("solution")}
+
+
+def define(notebook):
+    """Run the setup cell and the answer cells, and give the names that they define."""
+    names = {}
+    setup = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    for cell in (setup, *answer_cells(notebook).values()):
+        exec(cell.source, names)
+    return names
+
+
+@functools.cache
+def solutions(topic):
+    return define(read(topic))
+
+
+def model(name):
+    return solutions(exercises.topic_of(name))[name]
