@@ -6,15 +6,73 @@ from pathlib import Path
 
 from regressionlab import start
 
+FORMATS = ("csv", "canvas", "moodle", "blackboard", "brightspace")
+
 
 def main(arguments: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="regressionlab")
-    commands = parser.add_subparsers(dest="command", required=True)
-    command = commands.add_parser("start", allow_abbrev=False)
-    command.add_argument("folder", nargs="?", type=Path, default=Path("course"))
-    command.add_argument("--no-lab", action="store_true")
-    options, rest = parser.parse_known_args(arguments)
-    start.copy_notebooks(options.folder)
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments)
+    if others and (options.command != "start" or options.no_lab):
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    try:
+        return _start(options, others) if options.command == "start" else _instruct(options)
+    except OSError as error:
+        sys.exit(f"regressionlab: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Nothing is lost: run the command again to carry on.")
+
+
+def _start(options: argparse.Namespace, lab_options: list[str]) -> int:
+    added = start.copy_notebooks(options.folder)
+    print(f"Your notebooks are in {options.folder}. New: {len(added)}. None was overwritten.")
     if not options.no_lab:
-        start.open_lab(options.folder, rest)
+        start.open_lab(options.folder, lab_options)
     return 0
+
+
+def _instruct(options: argparse.Namespace) -> int:
+    if sys.platform == "win32":
+        sys.exit("regressionlab: grading needs Linux or macOS. On Windows, use WSL.")
+    from regressionlab.grading import Refusal, commands
+
+    try:
+        if options.command == "grade":
+            return commands.grade(options.assignment, options.source, options.roster, options.jobs)
+        return commands.export(
+            options.assignment, options.format, options.roster, options.column, options.to
+        )
+    except Refusal as refusal:
+        sys.exit(f"regressionlab: {refusal}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("regressionlab", description="A course on regression.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    command = commands.add_parser(
+        "start",
+        help="get the student notebooks, and open them",
+        epilog="Other options go to JupyterLab, and come after FOLDER.",
+        allow_abbrev=False,
+    )
+    command.add_argument("folder", nargs="?", type=Path, default="course", metavar="FOLDER")
+    command.add_argument("--no-lab", action="store_true", help="only copy the notebooks")
+
+    grade = commands.add_parser("grade", help="collect, grade, and write feedback and a report")
+    export = commands.add_parser("export", help="write the marks, ready to upload")
+    for command in (grade, export):
+        command.add_argument("assignment", help="a lesson's folder, such as 01_least_squares")
+        command.add_argument("--roster", type=Path, metavar="FILE", help="the class list, as CSV")
+    grade.add_argument(
+        "--from", dest="source", type=Path, metavar="ZIP_OR_FOLDER", help="default: the exchange"
+    )
+    grade.add_argument("--jobs", type=_count, metavar="N", help="submissions to grade at once")
+    export.add_argument("--format", choices=FORMATS, help="default: the roster's own, or csv")
+    export.add_argument("--column", default="", metavar="TEXT", help="the column to fill in")
+    export.add_argument("--to", type=Path, metavar="FILE", help="default: in work/exports/")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

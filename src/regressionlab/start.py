@@ -25,7 +25,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
 
 
 def open_lab(folder: Path, options: list[str]) -> None:
-    """JupyterLab's own defaults keep it on loopback, behind a token. `options` come last, and win."""
+    """JupyterLab's own defaults keep it on loopback, behind a token. `options` win over ours."""
     from jupyterlab.labapp import LabApp
     from traitlets.config import Config
 

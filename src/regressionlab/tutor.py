@@ -29,7 +29,7 @@ class CheckFailed(AssertionError):
 
 
 def check(name: str, answer: object) -> None:
-    """Try `answer` on the exercise called `name`, and say how it went. Raises unless it is right."""
+    """Try `answer` on the exercise `name`, and say how it went. Raises unless it is right."""
     __tracebackhide__ = True
     exercise = exercises.find(name)
     _checked.pop(name, None)

@@ -2,11 +2,11 @@
 
 import copy
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from regressionlab.checking import limits
 from regressionlab.checking.exercise import Case, Choice, Exercise, Formula, Function, Value
 from regressionlab.checking.forms import FormError, close, conform, describe, to_three_digits
 from regressionlab.checking.plain import Crash, Outcome
@@ -33,7 +33,8 @@ def _crashed(exercise: Exercise, crash: Crash) -> Verdict:
         return Verdict(exercise.name, Status.NOT_ATTEMPTED, message)
     place = f"In `{crash.helper}`, the" if crash.helper else "The"
     message = {
-        "TimeLimit": f"It was stopped after {limits.SECONDS:g} seconds. Does every loop end?",
+        "TimeLimit": "It was stopped because it ran for too long. Does every loop end?",
+        "KernelDied": "It brought Python itself to a halt, by exiting or crashing.",
         "MemoryLimit": "It was stopped because its memory kept growing. Does every loop end?",
         "NotImplementedError": f"It calls `{crash.helper}`, which is not written yet.",
     }.get(crash.error) or (
@@ -213,7 +214,7 @@ def _show(value: Any) -> str:
     return str(value)
 
 
-_JUDGES: dict[type, Any] = {
+_JUDGES: dict[type, Callable[..., Verdict]] = {
     Function: _judge_function,
     Value: _judge_value,
     Formula: _judge_formula,

@@ -75,9 +75,10 @@ class Guard:
             waited = time.monotonic() - clock
             if used - memory > BYTES:
                 self.passed = self.passed or "MemoryLimit"
-            elif min(waited, time.process_time() - processor) > SECONDS:
-                self.passed = self.passed or "TimeLimit"
-            elif waited > PATIENCE * SECONDS:
+            elif (
+                min(waited, time.process_time() - processor) > SECONDS
+                or waited > PATIENCE * SECONDS
+            ):
                 self.passed = self.passed or "TimeLimit"
             if self.passed:
                 stop = ctypes.pythonapi.PyThreadState_SetAsyncExc

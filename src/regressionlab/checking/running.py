@@ -30,7 +30,7 @@ def run(task: Task, answer: Any) -> Outcome:
         try:
             runner(task, answer, outcome)
         except Exception as error:
-            outcome.results.append(_describe(error))
+            outcome.results.append(describe_error(error))
 
     # Out here, the streams are put back even when the guard stops the attempt.
     with redirect_stdout(_Prints(outcome)), redirect_stderr(sys.stdout), np.errstate(all="ignore"):
@@ -64,7 +64,7 @@ def _call(task: Task, answer: Any, outcome: Outcome) -> None:
             outcome.results.append(to_plain(result))
         except (Exception, SystemExit) as error:
             sys.setprofile(None)
-            outcome.results.append(_describe(error))
+            outcome.results.append(describe_error(error))
         outcome.visited.append([p for a in arguments if isinstance(a, Curve) for p in a.visited])
         outcome.calls, outcome.library = sorted(watcher.calls), watcher.library
 
@@ -108,7 +108,7 @@ def _evaluate(task: Task, answer: Any, outcome: Outcome) -> None:
         outcome.results.append([float(n) if n.is_Number else float("nan") for n in numbers])
 
 
-def _describe(error: BaseException) -> Crash:
+def describe_error(error: BaseException) -> Crash:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_students(f.filename)]
     crash = Crash(type(error).__name__, str(error)[:300])
     if frames:

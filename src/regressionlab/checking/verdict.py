@@ -17,7 +17,7 @@ class Status(StrEnum):
 
 @dataclass
 class Verdict:
-    """`message` never quotes a case, so feedback may show it. `details` may, so feedback may not."""
+    """`message` never quotes a case, so feedback shows it. `details` do, so feedback does not."""
 
     name: str
     status: Status

@@ -10,7 +10,7 @@ from regressionlab.exercises.logistic_loss import cross_entropy_by_hand
 def _cross_entropy(rng: Generator) -> Problem:
     # Five points, where the graded exercise has four.
     y, bits = (
-        rng.permutation([0, 0, 1, 1, rng.integers(2)]),
+        rng.permutation(np.arange(5) % 2),
         rng.choice([0, 1, 1, 2, 2, 3, 4], 5, False),
     )
     given = 0.5**bits

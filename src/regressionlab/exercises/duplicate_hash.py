@@ -224,7 +224,10 @@ EXERCISES = [
                 "quadratic",
                 "It is right on small tables, but 100,000 rows make 5 billion pairs. "
                 "Hash or sort the rows instead of comparing every pair.",
-                raises=("TimeLimit", "MemoryLimit", "MemoryError"),
+                when=lambda case, got: (
+                    case.about == _LARGE
+                    and got.error in ("TimeLimit", "MemoryLimit", "MemoryError")
+                ),
             ),
             _BYTES,
             Slip(

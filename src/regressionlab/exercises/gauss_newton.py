@@ -41,7 +41,7 @@ def _step_cases(rng: Generator) -> Iterator[Case]:
         yield Case(step, r=orthogonal_to(J, numbers(rng, rows)) - J @ step, J=J)
 
 
-def _fit(model: str, x: Any, best: Any, noise: Any, origin: Any = 0.0) -> dict[str, Curve]:
+def _fit(model: str, x: Any, best: Any, noise: Any, origin: Any = 0.0) -> dict[str, Any]:
     """Residuals and their Jacobian, on data whose least-squares fit is `best + origin`."""
     y = MODELS[model][1](best, x) + orthogonal_to(Curve(model, x, x, jacobian=True)(best), noise)
     return {"residuals": Curve(model, x, y, origin), "jacobian": Curve(model, x, y, origin, True)}

@@ -18,7 +18,7 @@ def _standardize_cases(rng: Generator) -> Iterator[Case]:
     # Each planted column has mean 0 and standard deviation 1, or is all zeros.
     even, skewed = [1.5, -1.5, 0.5, -0.5, 0], [2, -0.5, -0.5, -0.5, -0.5]
     for columns in ([even, skewed], [skewed, [0] * 5, even], [even * 3, skewed * 3, even * 3]):
-        Z = rng.permuted(np.transpose(columns), axis=0)
+        Z = rng.permuted(np.array(columns).T, axis=0)
         scales = rng.choice([0.5, 2, 10, 300], len(columns), replace=False)
         X = Z * scales + rng.integers(1, 9, len(columns)) + np.arange(len(columns)) / 8
         yield Case(Z, about="" if Z.any(axis=0).all() else _CONSTANT, X=X)
@@ -282,7 +282,7 @@ EXERCISES = [
         ),
         hints=(
             "Descent sees only the training data. Is it succeeding at its own job?",
-            "If it is, then what it learns must be something that the validation data do not share.",
+            "If it is, it must be learning something that the validation data do not share.",
         ),
     ),
 ]

@@ -1,6 +1,7 @@
 """Exercises of 08_regression_trees."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ def _scores(case: Case, cost: Callable[[Any], float] = spread) -> Any:
     return np.squeeze([score(case.x, case.y, t, cost) for t in thresholds])[()]
 
 
+def _squares(center: Any, labels: Any) -> Any:
+    return ((labels - center(labels)) ** 2).sum()
+
+
 _SCORE_SLIPS = (
     Slip(
         "mean as centre",
@@ -40,7 +45,7 @@ _SCORE_SLIPS = (
         "squared",
         "You square the distances. Q adds up their sizes.",
         when=lambda case, got: any(
-            np.allclose(got, _scores(case, lambda s, c=center: ((s - c(s)) ** 2).sum()), rtol=5e-3)
+            np.allclose(got, _scores(case, partial(_squares, center)), rtol=5e-3)
             for center in (np.mean, np.median)
         ),
     ),

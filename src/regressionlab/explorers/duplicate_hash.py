@@ -73,7 +73,7 @@ def hash_collisions() -> None:
     hashes, counted = np.random.default_rng(4).integers(0, 2**40, sizes[-1]), {}
     for size in sizes:
         ordered = np.sort(hashes[:size])
-        for width in widths:
+        for width in widths.tolist():
             edges = np.flatnonzero(np.diff(ordered >> (40 - width), prepend=-1, append=2**40))
             counted[size, width] = (np.diff(edges) * (np.diff(edges) - 1)).sum() // 2
     canvas = Canvas(
@@ -88,7 +88,7 @@ def hash_collisions() -> None:
     def update(bits: int, rows: int) -> str:
         pairs = rows * (rows - 1) / 2
         theory.set_data(widths, pairs / 2.0**widths)
-        counts.set_data(widths, [counted[rows, width] or np.nan for width in widths])
+        counts.set_data(widths, [counted[rows, width] or np.nan for width in widths.tolist()])
         cursor.set_data([bits, bits], [0.01, 1e9])
         return f"Colliding pairs: {counted[rows, bits]:,} counted, {pairs / 2**bits:,.2f} expected."
 

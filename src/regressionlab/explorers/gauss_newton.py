@@ -81,7 +81,7 @@ def rational_steps() -> None:
 def convergence() -> None:
     """The error at each step, with the residuals at the minimum made smaller or larger."""
     best = _walk(_rational, _RATES, (1, 1), 40)[-1]
-    exact = _rational(*best, _X)
+    exact = _rational(best[0], best[1], _X)
     canvas = Canvas(
         "Distance from the minimiser at each step, on a log scale. It falls along a straight "
         "line, except with zero residuals, where it plunges.",

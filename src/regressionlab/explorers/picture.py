@@ -50,7 +50,7 @@ def new_figure(width: int, height: int) -> Figure:
 
 def add_legend(figure: Figure, columns: int) -> None:
     """One legend under the panels, where it covers nothing."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))

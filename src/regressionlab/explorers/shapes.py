@@ -25,7 +25,8 @@ def ellipses(center: Any, hessian: Any, levels: Any) -> tuple[Any, Any]:
 
 def contours(axes: Any, loss: Callable[[Any, Any], Any], count: int = 14) -> None:
     """Contours over the axes' whole range, at levels that share the area out evenly."""
-    a, b = np.meshgrid(np.linspace(*axes.get_xlim(), 120), np.linspace(*axes.get_ylim(), 120))
+    ranges = axes.get_xlim(), axes.get_ylim()
+    a, b = np.meshgrid(*(np.linspace(low, high, 120) for low, high in ranges))
     with np.errstate(all="ignore"):
         heights = np.ma.masked_invalid(loss(a, b))
     levels = np.unique(np.quantile(heights.compressed(), np.linspace(0.04, 0.97, count) ** 2))

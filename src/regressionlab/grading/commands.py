@@ -1,0 +1,94 @@
+"""`regressionlab grade` and `regressionlab export`."""
+
+import logging
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.auth import Authenticator
+from nbgrader.exchange import ExchangeFactory
+
+from regressionlab.grading import Refusal, marks, pages
+from regressionlab.grading.assignment import Assignment
+from regressionlab.grading.batch import Grader, exclusively
+from regressionlab.grading.platforms import intake, uploads
+from regressionlab.grading.platforms.rosters import Roster
+
+
+def grade(name: str, source: Path | None, roster_file: Path | None, jobs: int | None) -> int:
+    app, assignment = _open(name)
+    roster = Roster.read(roster_file) if roster_file else None
+    with exclusively(assignment):
+        unplaced = intake.take_in(assignment, source, roster) if source else _collect(app, name)
+    if not (students := assignment.students()) and not unplaced:
+        raise Refusal(f"There are no submissions of {name}. Give a download with --from.")
+    graded = Grader(parent=app, **({"jobs": jobs} if jobs else {})).grade(assignment, students)
+    with assignment.gradebook() as book:
+        known = marks.of_class(assignment, book)
+    for student, own in known.items():
+        own.record.notes += ["handed in late"] * intake.Origin.of(assignment, student).late
+    pages.write_feedback(assignment, known)
+    report = pages.write_report(assignment, known, unplaced)
+
+    troubles = [f"{student}: {own.problem}" for student, own in known.items() if own.problem]
+    fine = [own for own in known.values() if not own.problem]
+    fresh = sum(not known[student].problem for student in graded)
+    _say(f"{name}: {fresh} graded, {len(fine) - fresh} unchanged, {len(troubles)} without a mark.")
+    for trouble in (*troubles, *unplaced):
+        _say(f"  Needs attention: {trouble}")
+    _say(f"Written answers waiting in the formgrader: {sum(own.waiting for own in fine)}")
+    _say(f"Submissions with repairs or notes: {sum(bool(own.record.notes) for own in fine)}")
+    _say(f"Report, which lists them: {os.path.relpath(report)}")
+    _say(f"Feedback: {os.path.relpath(assignment.folder('feedback', '*'))}")
+    return int(bool(troubles or unplaced))
+
+
+def export(
+    name: str, platform: str | None, roster_file: Path | None, column: str, target: Path | None
+) -> int:
+    _, assignment = _open(name)
+    roster = Roster.read(roster_file) if roster_file else None
+    platform = platform or (roster.platform if roster else "csv")
+    if roster and platform not in ("csv", roster.platform):
+        raise Refusal(f"{roster_file} is not a {platform} roster. Download one from {platform}.")
+    with assignment.gradebook() as book:
+        if not (known := marks.of_class(assignment, book)):
+            raise Refusal(f"There are no submissions of {name}. Run `regressionlab grade` first.")
+        assignment.register(book)
+        students = {student.id: student for student in book.students}
+        rows = uploads.plain_table(known, students, sum(marks.points_of(assignment).values()))
+    notes = [f"No mark for {s}: {own.unfinished}" for s, own in known.items() if own.unfinished]
+    if roster or platform != "csv":
+        roster = roster or uploads.roster_from_download(assignment, list(known), platform)
+        notes += uploads.fill(assignment, known, roster, platform, column)
+        rows = [roster.header, *roster.rows]
+    target = target or assignment.work / "exports" / f"{name}-{platform}.csv"
+    uploads.write_csv(target, rows)
+    for note in (*notes, f"Wrote {os.path.relpath(target)}"):
+        _say(note)
+    return 0
+
+
+def _open(name: str) -> tuple[Any, Assignment]:
+    if not Path("nbgrader_config.py").exists():
+        raise Refusal("Run this in the course's own folder, the one with nbgrader_config.py.")
+    app = NbGrader(log_level=logging.WARNING)
+    app.initialize([])
+    return app, Assignment(app.coursedir, Path(name).name)
+
+
+def _collect(app: Any, name: str) -> list[str]:
+    app.coursedir.assignment_id = Path(name).name
+    collect = ExchangeFactory(parent=app).Collect(
+        coursedir=app.coursedir, authenticator=Authenticator(parent=app), parent=app
+    )
+    if Path(collect.root, app.coursedir.course_id, "inbound").exists():
+        collect.start()
+    return list(getattr(collect, "refused", []))
+
+
+def _say(text: str) -> None:
+    """File names come from students, and must not steer the terminal."""
+    print(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text))

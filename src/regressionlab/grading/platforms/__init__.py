@@ -1,0 +1,1 @@
+"""Learning platforms: their `downloads`, their `rosters`, and the `uploads` that they take."""

@@ -1,0 +1,175 @@
+"""A scratch copy of the course, driven through its real commands, and students' notebooks."""
+
+import copy
+import functools
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sysconfig
+from contextlib import closing
+from pathlib import Path
+
+import nbformat
+
+from regressionlab.grading import blanking
+from regressionlab.grading.kernels import confinement
+from tests import masters
+
+TOPIC, FILENAME = "01_least_squares", "least_squares.ipynb"
+PROGRAMS = Path(sysconfig.get_path("scripts"))
+CAN_CONFINE = confinement.version() >= 3
+
+
+@functools.cache
+def _blank(topic):
+    return blanking.student_version(masters.read(topic))
+
+
+def points(topic=TOPIC):
+    """For each automatically checked answer."""
+    cells = map(masters.grading, masters.read(topic).cells)
+    return {c["grade_id"][6:]: c["points"] for c in cells if c.get("locked") and c["grade"]}
+
+
+def full(*lost, topic=TOPIC):
+    return {name: 0 if name in lost else most for name, most in points(topic).items()}
+
+
+class Work:
+    """A released notebook as a student might leave it. Methods return it, so that they chain."""
+
+    def __init__(self, topic=TOPIC, solved=True, **answers):
+        self.notebook = copy.deepcopy(_blank(topic))
+        self.cells = self.notebook.cells
+        for name, cell in masters.answer_cells(masters.read(topic)).items() if solved else ():
+            lines = cell.source.splitlines()
+            self.set(name, "\n".join(line for line in lines if "SOLUTION" not in line))
+        for name, source in answers.items():
+            self.set(name, source)
+
+    def index(self, name):
+        return next(n for n, cell in enumerate(self.cells) if cell.id in (name, f"01-{name}"))
+
+    def __getitem__(self, name):
+        return self.cells[self.index(name)]
+
+    def set(self, name, source):
+        self[name].source = source
+        return self
+
+    def add(self, source, after=None, kind="code"):
+        cell = getattr(nbformat.v4, f"new_{kind}_cell")(source)
+        self.cells.insert(self.index(after) + 1 if after else len(self.cells), cell)
+        return self
+
+    def paste(self, name, source=None):
+        self.cells.append(copy.deepcopy(self[name]))
+        self.cells[-1].source = source or self[name].source
+        return self
+
+    def delete(self, *names):
+        for name in names:
+            self.cells.pop(self.index(name))
+        return self
+
+    def move(self, name, to):
+        self.cells.insert(to, self.cells.pop(self.index(name)))
+        return self
+
+    def change(self, edit):
+        edit(self)
+        return self
+
+    def strip_metadata(self, ids=True):
+        self.notebook.metadata = {}
+        for cell in self.cells:
+            cell.metadata = {}
+            if ids:
+                cell.pop("id", None)
+        return self
+
+    def __bytes__(self):
+        return json.dumps(self.notebook, indent=1, ensure_ascii=False).encode()
+
+
+class Course:
+    def __init__(self, root, topics=(TOPIC,), settings=""):
+        self.root, self.work = root, root / "work"
+        for topic in topics:
+            shutil.copytree(masters.path_of(topic).parent, root / "notebooks" / topic)
+        shutil.copy(masters.ROOT / "nbgrader_config.py", root)
+        self.configure(settings + "\nc.Grader.confine = False" * (not CAN_CONFINE))
+        # As in an environment that was never activated.
+        self.environment = os.environ | {"PATH": os.defpath, "GRADER_SECRET": "open sesame"}
+
+    def configure(self, settings):
+        with open(self.root / "nbgrader_config.py", "a") as file:
+            file.write(f"\n{settings}\n")
+
+    def start(self, program, *arguments, **options):
+        command = [PROGRAMS / program, *map(str, arguments)]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+        return subprocess.Popen(command, cwd=self.root, env=self.environment, text=True, **options)
+
+    def run(self, program, *arguments, status=0):
+        process = self.start(program, *arguments)
+        output = process.communicate(timeout=600)[0]
+        assert process.returncode == status, output
+        return output
+
+    def autograde(self, *arguments, status=0):
+        return self.run("nbgrader", "autograde", TOPIC, *arguments, status=status)
+
+    def folder(self, step, student, topic=TOPIC):
+        return self.work / step / student / topic
+
+    def hand_in(self, student, work, topic=TOPIC):
+        """`work` is a notebook, or a dictionary of files. It replaces what was there."""
+        folder = self.folder("submitted", student, topic)
+        shutil.rmtree(folder, ignore_errors=True)
+        files = work if isinstance(work, dict) else {masters.path_of(topic).name: work}
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(bytes(content))
+
+    def grades(self, topic=TOPIC):
+        """For each student and cell: automatic score, manual score, and whether it waits."""
+        query = """
+            select s.student_id, c.name, g.auto_score, g.manual_score, g.needs_manual_grade
+            from grade g join base_cell c on c.id = g.cell_id
+            join submitted_notebook n on n.id = g.notebook_id
+            join submitted_assignment s on s.id = n.assignment_id
+            join assignment a on a.id = s.assignment_id where a.name = ?"""
+        found = {}
+        with closing(sqlite3.connect(self.work / "gradebook.db")) as db:
+            for student, cell, *values in db.execute(query, [topic]):
+                found.setdefault(student, {})[cell] = tuple(values)
+        return found
+
+    def marks(self, topic=TOPIC):
+        return {
+            student: {cell[6:]: row[0] for cell, row in cells.items() if cell.startswith("check-")}
+            for student, cells in self.grades(topic).items()
+        }
+
+    def mark_by_hand(self, student, cell, score, comment=None):
+        from nbgrader.api import Gradebook
+
+        with Gradebook(f"sqlite:///{self.work / 'gradebook.db'}", "regressionlab") as book:
+            where = cell, Path(FILENAME).stem, TOPIC, student
+            grade = book.find_grade(*where)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            if comment:
+                book.find_comment(*where).manual_comment = comment
+            book.db.commit()
+
+    def feedback(self, student):
+        return (self.folder("feedback", student) / "least_squares.html").read_text()
+
+    def edit_master(self, edit):
+        path = self.root / "notebooks" / TOPIC / FILENAME
+        notebook = nbformat.read(path, 4)
+        edit(notebook)
+        nbformat.write(notebook, path)

@@ -1,0 +1,80 @@
+"""The plain nbgrader commands, from the course's root."""
+
+import csv
+import getpass
+
+import nbformat
+
+from regressionlab import exercises
+from tests import masters
+from tests.course import FILENAME, TOPIC, Course, Work, full, points
+
+
+def exported(course):
+    course.run("nbgrader", "export")
+    with open(course.root / "grades.csv") as file:
+        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+
+
+def test_from_release_to_returned_feedback(course):
+    me = getpass.getuser()
+    for command in ("generate_assignment", "release_assignment", "fetch_assignment"):
+        course.run("nbgrader", command, TOPIC)
+    fetched = course.root / TOPIC / FILENAME
+    assert nbformat.read(fetched, 4).cells == Work(solved=False).cells
+    fetched.write_bytes(bytes(Work(mse="def mse(y, y_hat):\n    return sum((y - y_hat) ** 2)")))
+    course.run("nbgrader", "submit", TOPIC)
+    course.run("nbgrader", "collect", TOPIC)
+    course.hand_in("model", masters.path_of(TOPIC).read_bytes())
+    course.hand_in("blank", Work(solved=False))
+    course.hand_in("unreadable", b"")
+    assert "unreadable: least_squares.ipynb is empty" in course.autograde(status=1)
+    assert course.marks() == {me: full("mse"), "model": full(), "blank": full(*points())}
+    assert exported(course) == {me: "12.0", "model": "", "blank": "0.0", "unreadable": ""}
+
+    course.mark_by_hand("model", "centroid_proof", 2.5)
+    assert exported(course)["model"] == "15.5"
+    course.run("nbgrader", "generate_feedback", TOPIC)
+    course.run("nbgrader", "release_feedback", TOPIC, "--student", me)
+    course.run("nbgrader", "fetch_feedback", TOPIC)
+    (page,) = (course.root / TOPIC / "feedback").glob("*/least_squares.html")
+    assert "Is this a sum or a mean?" in page.read_text()
+    assert "12 of 16 marks" in page.read_text()
+
+    fetched.write_bytes(bytes(Work()))
+    course.run("nbgrader", "submit", TOPIC)
+    assert "1 graded, 2 unchanged" in course.run("regressionlab", "grade", TOPIC, status=1)
+    assert course.marks()[me] == full()
+
+
+def test_every_lesson_gives_the_model_all_its_marks_and_a_blank_none(tmp_path):
+    course = Course(tmp_path, exercises.TOPICS)
+    for topic in exercises.TOPICS:
+        course.hand_in("model", Work(topic), topic)
+        course.hand_in("stripped", Work(topic).strip_metadata(), topic)
+        course.hand_in("blank", Work(topic, solved=False), topic)
+    course.run("nbgrader", "autograde", "*")
+    for topic in exercises.TOPICS:
+        right, none = full(topic=topic), full(*points(topic), topic=topic)
+        assert course.marks(topic) == {"model": right, "stripped": right, "blank": none}
+
+
+def test_a_late_penalty_is_applied(course):
+    course.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
+    course.run("nbgrader", "db", "assignment", "add", TOPIC, "--duedate=2027-02-01 12:00:00 UTC")
+    for student, day in (("prompt", "01-31"), ("late", "02-02")):
+        stamp = f"2027-{day} 09:00:00 UTC".encode()
+        course.hand_in(student, {FILENAME: Work(), "timestamp.txt": stamp})
+    course.autograde()
+    assert exported(course) == {"prompt": "13.0", "late": "0.0"}
+
+
+def test_collect_follows_no_link(course):
+    inbound = course.work / "exchange/regressionlab/inbound"
+    folder = inbound / f"linker+{TOPIC}+2027-01-05 10:00:00.000000 UTC+abc"
+    folder.mkdir(parents=True)
+    (folder / FILENAME).symlink_to(course.root / "notebooks" / TOPIC / FILENAME)
+    assert "linker: least_squares.ipynb is a link" in course.run(
+        "regressionlab", "grade", TOPIC, status=1
+    )
+    assert course.marks() == {}

@@ -1,0 +1,127 @@
+"""Killed graders, resubmissions, manual marks, and changes to the master."""
+
+import copy
+import time
+
+import psutil
+
+from tests import masters
+from tests.course import FILENAME, TOPIC, Course, Work, full
+
+WRONG_MAE = "def mae(y, f):\n    return 0"
+
+
+def cell_called(notebook, name):
+    return next(cell for cell in notebook.cells if cell.id == name)
+
+
+def test_a_killed_grader_carries_on(tmp_path):
+    unbroken, broken = Course(tmp_path / "unbroken"), Course(tmp_path / "broken")
+    for course in (unbroken, broken):
+        for number in range(24):
+            course.hand_in(f"s{number}", Work(mae=WRONG_MAE) if number % 2 else Work())
+    unbroken.autograde()
+    for done in (1, 7, 15):
+        grader = broken.start("nbgrader", "autograde", TOPIC)
+        while len(list(broken.work.glob("autograded/*/*/*.ipynb"))) < done:
+            assert grader.poll() is None
+            time.sleep(0.002)
+        helpers = psutil.Process(grader.pid).children(recursive=True)
+        grader.kill()
+        grader.communicate()
+        assert helpers
+        assert all(_ended(process) for process in psutil.wait_procs(helpers, timeout=1)[1])
+        assert all(marks in (full(), full("mae")) for marks in broken.marks().values())
+    broken.autograde()
+    assert broken.grades() == unbroken.grades()
+
+
+def _ended(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def test_resubmissions_and_manual_marks(course):
+    for student in ("same", "mended", "rewrote", "damaged"):
+        course.hand_in(student, Work(mae=WRONG_MAE, centroid_proof="First try."))
+    course.autograde()
+    for student in course.marks():
+        course.mark_by_hand(student, "centroid_proof", 2, "Say why b drops out.")
+    before = course.grades()
+    course.autograde("--force")
+    assert course.grades() == before
+    course.run("nbgrader", "generate_feedback", TOPIC)
+
+    course.hand_in("mended", Work(centroid_proof="First try."))
+    course.hand_in("rewrote", Work(mae=WRONG_MAE, centroid_proof="Second try."))
+    course.hand_in("damaged", b'{"cells": [')
+    assert "No mark for mended: has not been graded" in course.run("regressionlab", "export", TOPIC)
+    log = course.autograde(status=1)
+    assert "Graded 3 of 4" in log
+    assert "rewrote: centroid_proof changed after you marked it" in log
+    grades = course.grades()
+    assert course.marks()["mended"] == full()
+    assert set(course.marks()["damaged"].values()) == {None}
+    assert not course.folder("feedback", "damaged").exists()
+    assert grades["mended"]["centroid_proof"] == (None, 2, False)
+    assert grades["rewrote"]["centroid_proof"] == (None, 2, True)
+
+    course.hand_in("damaged", Work(centroid_proof="First try."))
+    course.run("regressionlab", "grade", TOPIC)
+    assert course.grades()["damaged"] == grades["mended"]
+    assert course.grades()["rewrote"] == grades["rewrote"]
+    assert "Say why b drops out." in course.feedback("damaged")
+
+
+def test_a_changed_master_is_graded_again(course):
+    course.hand_in("a", Work())
+    course.run("regressionlab", "grade", TOPIC)
+    assert "0 graded, 1 unchanged" in course.run("regressionlab", "grade", TOPIC)
+    course.edit_master(lambda nb: cell_called(nb, "check-mse").metadata.nbgrader.update(points=5))
+    assert "1 graded, 0 unchanged" in course.run("regressionlab", "grade", TOPIC)
+    assert course.marks() == {"a": full() | {"mse": 5}}
+
+
+def test_a_failed_release_leaves_the_old_one(course):
+    course.run("nbgrader", "generate_assignment", TOPIC)
+    release = course.work / "release" / TOPIC / FILENAME
+    before = release.read_bytes()
+    course.hand_in("a", Work())
+    course.autograde()
+
+    def fails(cause):
+        assert cause in course.run("nbgrader", "generate_assignment", TOPIC, "--force", status=1)
+        assert release.read_bytes() == before
+
+    def add_graded_cell(notebook):
+        cell = copy.deepcopy(cell_called(notebook, "check-mse"))
+        cell.id = cell.metadata.nbgrader.grade_id = "extra"
+        notebook.cells.append(cell)
+
+    exported = course.root / "notebooks" / TOPIC / "least_squares.html"
+    exported.write_text("the master, exported")
+    fails("looks like a copy of the master")
+    exported.unlink()
+    course.edit_master(add_graded_cell)
+    fails("cannot be added or removed: extra")
+    assert "extra was added after grading began" in course.autograde()
+    assert course.marks() == {"a": full()}
+    course.edit_master(lambda nb: cell_called(nb, "mse").update(source="### BEGIN SOLUTION"))
+    fails("no end solution statement")
+
+
+def test_an_instructors_hidden_test_counts_and_stays_hidden(course):
+    def add_test(notebook):
+        cell_called(notebook, "check-mse").source += (
+            "\n### BEGIN HIDDEN TESTS\nassert mse(np.ones(1), np.ones(1) * 7182) > 0\n"
+            "### END HIDDEN TESTS"
+        )
+
+    course.edit_master(add_test)
+    course.run("nbgrader", "generate_assignment", TOPIC)
+    course.hand_in("passes", Work())
+    course.hand_in("fails", Work(mse="def mse(y, f): return np.mean((y - f) ** 2) * (len(y) > 1)"))
+    course.autograde()
+    course.run("nbgrader", "generate_feedback", TOPIC)
+    assert course.marks() == {"passes": full(), "fails": full("mse")}
+    released = (course.work / "release" / TOPIC / masters.path_of(TOPIC).name).read_text()
+    assert "7182" not in released + course.feedback("fails")
