@@ -25,19 +25,21 @@ def copy_notebooks(folder: Path) -> list[Path]:
 
 
 def open_lab(folder: Path, options: list[str]) -> None:
-    """JupyterLab's own defaults keep it on loopback, behind a token. `options` win over ours."""
+    """JupyterLab's own defaults keep it on loopback, behind a token."""
     from jupyterlab.labapp import LabApp
-    from traitlets.config import Config
 
-    config = Config()
-    config.ServerApp.root_dir = str(folder.resolve())
-    config.ServerApp.allow_root = True
-    config.ServerApp.jpserver_extensions = {
-        f"nbgrader.server_extensions.{name}": False for name in _NBGRADER_SERVERS
+    without_nbgrader = {f"nbgrader.server_extensions.{name}": False for name in _NBGRADER_SERVERS}
+    settings = {
+        "LabApp.default_url": f"/lab/tree/{WELCOME}",
+        "ServerApp.root_dir": folder.resolve(),
+        "ServerApp.allow_root": True,
+        "ServerApp.jpserver_extensions": without_nbgrader | {"jupyterlab": True},
     }
-    config.ServerApp.tornado_settings = {"page_config_hook": _for_a_student}
-    config.LabApp.default_url = f"/lab/tree/{WELCOME}"
-    LabApp.launch_instance(options, config=config)
+    server = LabApp.initialize_server(
+        [f"--{key}={value}" for key, value in settings.items()] + options
+    )
+    server.web_app.settings["page_config_hook"] = _for_a_student
+    server.start()
 
 
 def _for_a_student(handler: object, page: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Side-by-side timings, each run as `python -m tests.benchmarks.NAME`. pytest runs none of them."""

@@ -17,7 +17,7 @@ from regressionlab.checking.limits import Guard
 from regressionlab.checking.plain import Crash, Other, Outcome, Task, to_plain
 from regressionlab.checking.watching import Watcher, is_students
 
-PRINT_LIMIT = 1500
+PRINT_LIMIT = 400
 
 
 def run(task: Task, answer: Any) -> Outcome:

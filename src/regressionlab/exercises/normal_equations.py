@@ -262,8 +262,8 @@ EXERCISES = [
         ),
         hints=(
             "The sum over the singular values, above, is the whole method.",
-            "`U, s, Vt = np.linalg.svd(X, full_matrices=False)`. Keep the terms where "
-            "`s > 1e-10 * s.max()`.",
+            "With `full_matrices=False`, `np.linalg.svd` gives three arrays: the u's as columns, "
+            "the singular values, and the v's as rows. Loop over k, and skip the tiny values.",
             "That sum is also the pseudoinverse of X times y, and NumPy has a pseudoinverse.",
         ),
     ),

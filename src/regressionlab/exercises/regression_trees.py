@@ -128,7 +128,7 @@ def _is_unsorted_best(case: Case, got: Any) -> Any:
 
 def _is_greedy(x: Any, y: Any, depth: int, thresholds: Any) -> bool:
     """Could these thresholds come from some way of breaking the ties?"""
-    if depth == 0 or x.min() == x.max():
+    if not (depth and np.ptp(x)):
         return not len(thresholds)
     return any(
         _is_best(x, y, t)

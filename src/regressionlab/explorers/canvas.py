@@ -18,6 +18,7 @@ from PIL import Image
 
 from regressionlab.checking.showing import inline
 from regressionlab.explorers import picture
+from regressionlab.explorers.controls import NAME_THE_HANDLES
 
 REST_SECONDS = 0.4
 Moving = TypeVar("Moving", bound=Artist)
@@ -66,7 +67,7 @@ class Canvas:
         if controls:
             live[key] = self
             self._box = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
-            DisplayHandle().display(self._box)
+            DisplayHandle().display(self._box.add_class("regressionlab"))
         self._send(self._handle.display, sharp=True)
         for control in controls.values():
             control.observe(self._move, "value")
@@ -122,6 +123,7 @@ class Canvas:
         bundle = {"text/html": html, "text/plain": "\n".join([self.alt, *notes])}
         if sharp:
             bundle["image/png"] = data  # for PDF export, and viewers that drop HTML
+            bundle["text/html"] += NAME_THE_HANDLES
         publish(bundle, raw=True)
 
 

@@ -5,6 +5,13 @@ from typing import Any
 
 import ipywidgets
 
+# ipywidgets leaves a slider's handle nameless to a screen reader, and draws it some time after its
+# cell has run. This names each handle of ours as it appears.
+NAME_THE_HANDLES = """<script>window.regressionlabLabels ??= setInterval(() => {
+for (const handle of document.querySelectorAll(".regressionlab [role=slider]:not([aria-label])"))
+  handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").textContent;
+}, 300)</script>"""
+
 
 def slider(label: str, low: float, high: float, step: float, start: float) -> Any:
     if isinstance(step, int):

@@ -18,7 +18,7 @@ from regressionlab.grading.platforms.rosters import Roster
 
 
 def grade(name: str, source: Path | None, roster_file: Path | None, jobs: int | None) -> int:
-    app, assignment = _open(name)
+    app, assignment = open_assignment(name)
     roster = Roster.read(roster_file) if roster_file else None
     with exclusively(assignment):
         unplaced = intake.take_in(assignment, source, roster) if source else _collect(app, name)
@@ -48,7 +48,7 @@ def grade(name: str, source: Path | None, roster_file: Path | None, jobs: int | 
 def export(
     name: str, platform: str | None, roster_file: Path | None, column: str, target: Path | None
 ) -> int:
-    _, assignment = _open(name)
+    _, assignment = open_assignment(name)
     roster = Roster.read(roster_file) if roster_file else None
     platform = platform or (roster.platform if roster else "csv")
     if roster and platform not in ("csv", roster.platform):
@@ -71,7 +71,7 @@ def export(
     return 0
 
 
-def _open(name: str) -> tuple[Any, Assignment]:
+def open_assignment(name: str) -> tuple[Any, Assignment]:
     if not Path("nbgrader_config.py").exists():
         raise Refusal("Run this in the course's own folder, the one with nbgrader_config.py.")
     app = NbGrader(log_level=logging.WARNING)

@@ -1,0 +1,103 @@
+"""`regressionlab grade` against stock nbgrader, on the same notebooks.
+
+python -m tests.benchmarks.grading [TOPIC] [--no-stock]
+"""
+
+import contextlib
+import random
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import psutil
+
+from tests import masters
+from tests.course import TOPIC, Course, Work, points
+
+
+def submissions(topic, count):
+    """Four answers in five are right. The rest are blank, or give a wrong result."""
+    rng, blank = random.Random(0), Work(topic, solved=False)
+    solved = Work(topic)
+    sources = {name: solved[name].source for name in points(topic)}
+    for number in range(count):
+        for name, right in sources.items():
+            stub = blank[name].source
+            wrong = stub.replace("raise NotImplementedError()", "return 7").replace("...", "7")
+            solved.set(name, rng.choices([right, stub, wrong], [8, 1, 1])[0])
+        yield str(1000 + number), bytes(solved)
+
+
+def timed(course, *command):
+    """Seconds, and the most memory that any one process held, in MB."""
+    with open(course.root / "log", "w") as log:
+        started, peak = time.perf_counter(), 0
+        process = course.start(*command, stdout=log)
+        checked = 0
+        while process.poll() is None:
+            time.sleep(0.01)
+            if time.perf_counter() > checked + 0.25:
+                checked = time.perf_counter()
+                with contextlib.suppress(psutil.Error):
+                    parent = psutil.Process(process.pid)
+                    family = [parent, *parent.children(recursive=True)]
+                    peak = max(peak, *(member.memory_info().rss for member in family))
+    assert process.returncode == 0, (course.root / "log").read_text()[-2000:]
+    return time.perf_counter() - started, peak / 1e6
+
+
+def ours(root, topic, count):
+    course = Course(root, [topic])
+    with zipfile.ZipFile(root / "download.zip", "w", zipfile.ZIP_DEFLATED) as download:
+        for student, work in submissions(topic, count):
+            download.writestr(f"student_{student}_1_{masters.path_of(topic).name}", work)
+    course.run("nbgrader", "generate_assignment", topic)
+    grade = "regressionlab", "grade", topic, "--from", "download.zip"
+    seconds, peak = timed(course, *grade)
+    print(f"grade, {count}: {seconds:.1f} s, {1000 * seconds / count:.0f} ms each, {peak:.0f} MB")
+    print(f"  again, with nothing changed: {timed(course, *grade)[0]:.1f} s")
+    export = timed(course, "regressionlab", "export", topic, "--format=canvas")[0]
+    print(f"  export: {export:.1f} s; the report alone: {1000 * report(course, topic):.0f} ms")
+    return course, seconds
+
+
+def report(course, topic):
+    from regressionlab.grading import commands, marks, pages
+
+    with contextlib.chdir(course.root):
+        assignment = commands.open_assignment(topic)[1]
+        started = time.perf_counter()
+        with assignment.gradebook() as book:
+            pages.write_report(assignment, marks.of_class(assignment, book), [])
+    return time.perf_counter() - started
+
+
+def through_nbgrader(root, topic, stock):
+    course = Course(root, [topic])
+    if stock:
+        config = root / "nbgrader_config.py"
+        config.write_text(config.read_text().partition("# The safeguards")[0])
+    course.run("nbgrader", "generate_assignment", topic)
+    for student, work in submissions(topic, 60):
+        course.hand_in(student, work, topic)
+    times = [
+        timed(course, "nbgrader", step, topic)[0] for step in ("autograde", "generate_feedback")
+    ]
+    label = "stock nbgrader" if stock else "nbgrader with our settings"
+    print("{}, 60: autograde {:.1f} s, generate_feedback {:.1f} s".format(label, *times))
+    return course, sum(times)
+
+
+if __name__ == "__main__":
+    topic = next((word for word in sys.argv[1:] if not word.startswith("-")), TOPIC)
+    with tempfile.TemporaryDirectory() as folder:
+        small, seconds = ours(Path(folder, "60"), topic, 60)
+        ours(Path(folder, "600"), topic, 600)
+        plain, _ = through_nbgrader(Path(folder, "plain"), topic, stock=False)
+        assert plain.marks(topic) == small.marks(topic)
+        if "--no-stock" not in sys.argv:
+            stock, theirs = through_nbgrader(Path(folder, "stock"), topic, stock=True)
+            assert stock.marks(topic) == small.marks(topic)
+            print(f"The marks are the same. grade is {theirs / seconds:.1f}x quicker.")

@@ -1,0 +1,65 @@
+"""How long a student waits, in a running kernel: for the first check, and for every cell."""
+
+import statistics
+import time
+
+from jupyter_client.manager import run_kernel
+
+from regressionlab import exercises
+from tests import answers, masters
+
+FIRST_CHECK = """
+import numpy as np
+def fit_line(x, y):
+    slope = ((x - x.mean()) * (y - y.mean())).sum() / ((x - x.mean()) ** 2).sum()
+    return slope, y.mean() - slope * x.mean()
+from regressionlab import check
+check("fit_line", fit_line)
+"""
+
+
+def seconds(kernel, code):
+    started = time.perf_counter()
+    reply = kernel.execute_interactive(code, output_hook=lambda message: None, timeout=120)
+    assert reply["content"]["status"] == "ok", reply["content"]
+    return time.perf_counter() - started
+
+
+def in_a_new_kernel(code):
+    with run_kernel() as kernel:
+        seconds(kernel, "pass")
+        return seconds(kernel, code)
+
+
+def slowest(title, times):
+    worst = sorted(times, key=times.get, reverse=True)[:3]
+    listed = ", ".join(f"{name} {1000 * times[name]:.0f}" for name in worst)
+    print(f"{title}: median {1000 * statistics.median(times.values()):.0f} ms; slowest {listed}")
+
+
+if __name__ == "__main__":
+    pairs = [[in_a_new_kernel(code) for code in ("import numpy", FIRST_CHECK)] for _ in range(9)]
+    base, first = (1000 * statistics.median(column) for column in zip(*pairs, strict=True))
+    print(
+        f"import numpy {base:.0f} ms; with our import and a check {first:.0f} ms, {first / base:.2f}x"
+    )
+
+    times = {kind: {} for kind in ("setup", "check", "slowest right answer", "hint", "other cell")}
+    for topic in exercises.TOPICS:
+        module = exercises.module_of(topic, answers.__name__).__name__
+        with run_kernel(cwd=masters.ROOT) as kernel:
+            seconds(kernel, "pass")
+            for cell in masters.read(topic).cells:
+                if cell.cell_type == "code":
+                    kind = next((k for k in ("setup", "check") if k in cell.id), "other cell")
+                    times[kind][cell.id] = seconds(kernel, cell.source)
+            seconds(kernel, f"import {module}; from tests.answers import VERSIONS")
+            for name in exercises.of_topic(topic):
+                times["hint"][name] = seconds(kernel, f"hint('{name}')")
+                count = sum(v.right and v.name == name for v in answers.VERSIONS)
+                rights = f"[v.answer for v in VERSIONS if v.right and v.name == '{name}']"
+                times["slowest right answer"][name] = max(
+                    seconds(kernel, f"check('{name}', {rights}[{n}])") for n in range(count)
+                )
+    for kind, found in times.items():
+        slowest(kind, found)

@@ -1,0 +1,43 @@
+"""The formgrader, the feedback page and the class report, in a browser."""
+
+from playwright.sync_api import expect
+
+from tests.browser import lab
+from tests.course import TOPIC, Work, full
+
+PROOF = "Divide by $n$. <img src=x onerror='document.title=1'><script>document.title=1</script>"
+
+
+def test_the_formgrader_autogrades_and_takes_a_manual_mark(browser, course):
+    course.run("nbgrader", "generate_assignment", TOPIC)
+    course.hand_in("a", Work(centroid_proof=PROOF).paste("mse").delete("setup"))
+    with lab.lab(course.root, "jupyter", "lab", "--allow-root") as url:
+        page = browser.new_page()
+        page.request.get(url("lab"))  # logs in
+        page.goto(url(f"formgrader/manage_submissions/{TOPIC}"))
+        page.locator("td.autograde a").click()
+        expect(page.locator("#success-modal")).to_contain_text("Successfully autograded")
+        assert course.marks() == {"a": full()}
+
+        page.goto(url(f"formgrader/gradebook/{TOPIC}/least_squares"))
+        page.goto(page.locator("td.name a").first.evaluate("link => link.href"))
+        expect(page.get_by_text("Divide by")).to_be_visible()
+        assert page.title() != "1"
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.locator("#centroid_proof").fill("2.5")
+            page.keyboard.press("Tab")
+    assert course.grades()["a"]["centroid_proof"] == (None, 2.5, False)
+
+
+def test_feedback_and_the_report_are_accessible(browser, course):
+    course.hand_in("a", Work(centroid_proof=PROOF, mse="def mse(y, f): return sum((y - f) ** 2)"))
+    course.hand_in("b", b"")
+    course.run("regressionlab", "grade", TOPIC, status=1)
+    pages = course.folder("feedback", "a") / "least_squares.html", *course.work.glob("reports/*")
+    for scheme in ("light", "dark"):
+        page = browser.new_page(color_scheme=scheme)
+        for path in pages:
+            page.goto(path.as_uri())
+            expect(page.get_by_text("Is this a sum or a mean?")).to_be_visible()
+            assert page.locator("script, img").count() == 0
+            assert lab.serious_faults(page) == []

@@ -1,0 +1,77 @@
+"""Each problem is solved here from its question alone, with the masters' model solutions."""
+
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from regressionlab import datasets, exercises, practice
+from regressionlab.drills import pose
+from tests.masters import model
+
+
+def tuples(text):
+    found = re.findall(r"\(([-\d./, ]+)\)", text)
+    return [np.array([float(Fraction(v)) for v in group.split(", ")]) for group in found]
+
+
+def metrics(text):
+    x, y = tuples(text)
+    line = np.polyval([int(v) for v in re.search(r"= (-?\d)x \+ (\d)", text).groups()], x)
+    return [model(name)(y, line) for name in ("mse", "mae", "r_squared")]
+
+
+def one_point(fit):
+    def solve(text):
+        x, y, alpha = map(float, re.findall(r"\d+", text))
+        assert x != 2
+        return model(fit)(np.array([[x]]), np.array([y]), alpha)[0]
+
+    return solve
+
+
+def neighbors(text):
+    return model("knn_predict")(*vars(datasets.lattice()).values(), np.array(tuples(text)), 4)
+
+
+SOLVERS = {
+    "metrics_by_hand": metrics,
+    "predictions_by_hand": lambda text: np.array(tuples(text)[:-1]) @ tuples(text)[-1],
+    "cross_entropy_by_hand": lambda text: model("cross_entropy")(*tuples(text)) / np.log(2),
+    "split_scores_by_hand": lambda t: [model("split_score")(*tuples(t), c) for c in range(4)],
+    "ridge_minimizer": one_point("ridge_fit"),
+    "lasso_minimizer": one_point("lasso_fit"),
+    **dict.fromkeys(["line_a", "line_b", "line_c", "line_d"], neighbors),
+}
+
+
+@pytest.mark.parametrize("name", SOLVERS)
+def test_practice(name, capsys):
+    questions = set()
+    for seed in range(60):
+        problem = pose(name, seed)
+        questions.add(problem.question)
+        answer = np.array(SOLVERS[name](problem.question))
+        problem.check(answer)
+        assert capsys.readouterr().out == f"✓ `{name}`: right\n"
+        problem.check(answer + 50)
+        assert capsys.readouterr().out.startswith("✗")
+        problem.steps()
+        steps = re.findall(r"-?\d+(?:\.\d+|/\d+)?", capsys.readouterr().out)
+        shown = np.array([float(Fraction(number)) for number in steps])
+        assert all(np.isclose(shown, value, rtol=1e-3).any() for value in answer.ravel())
+
+        (fresh,), graded = problem.exercise.draw(None), exercises.find(name)
+        graded = graded.draw(np.random.default_rng(0))[0]
+        if name.startswith("line"):
+            assert not (fresh.queries[:, None] == graded.queries).all(axis=2).any()
+        elif "y" in fresh.inputs:
+            assert not np.array_equal(fresh.y, graded.y)
+    assert len(questions) >= 15
+
+
+def test_practice_asks_its_question_or_lists_what_there_is(capsys):
+    assert practice("line_a").question in capsys.readouterr().out
+    with pytest.raises(LookupError, match="Choose from: metrics_by_hand"):
+        practice("fit_line")

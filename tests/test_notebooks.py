@@ -1,0 +1,79 @@
+"""The masters follow the conventions, and their released versions work and give nothing away."""
+
+import re
+import subprocess
+import sys
+
+import nbclient
+import nbformat
+import pytest
+
+from regressionlab import exercises
+from tests import masters
+from tests.course import Work
+
+each_topic = pytest.mark.parametrize("topic", exercises.TOPICS)
+
+
+def secrets_of(topic):
+    """The lines of solutions and mark schemes that are long enough to be telling."""
+    text = "\n".join(cell.source for cell in masters.read(topic).cells)
+    hidden = re.findall(r"BEGIN (?:SOLUTION|HIDDEN)(.*?)END (?:SOLUTION|HIDDEN)", text, re.S)
+    lines = [line.strip() for region in hidden for line in region.splitlines()]
+    return [line for line in lines if len(line) > 24 or re.match(r"\w+ = \d", line)]
+
+
+@each_topic
+def test_conventions(topic):
+    notebook, expected = masters.read(topic), list(exercises.of_topic(topic))
+    assert sorted(masters.answer_cells(notebook)) == sorted(expected)
+    ids = [masters.grading(cell).get("grade_id") for cell in notebook.cells]
+    for name in expected:
+        check = notebook.cells[ids.index(name) + 1]
+        assert masters.grading(check)["grade_id"] == f"check-{name}"
+        assert check.source == f'from regressionlab import check\n\ncheck("{name}", {name})'
+    for cell in notebook.cells:
+        assert not cell.get("outputs")
+        if cell.cell_type == "markdown" and masters.grading(cell).get("solution"):
+            assert "**Mark scheme.**" in cell.source
+    prose = " ".join(cell.source for cell in notebook.cells)
+    assert "except scikit-learn, `scipy.optimize` and `regressionlab`" in prose
+    assert "three significant digits" in prose
+    assert "hint" in masters.solutions(topic)
+
+
+def test_names_are_unique_across_the_course():
+    assert len(set(masters.NAMES)) == len(masters.NAMES)
+
+
+@each_topic
+def test_no_secret_is_released_or_packaged(topic):
+    public = [cell.source for other in exercises.TOPICS for cell in Work(other, False).cells]
+    public += [path.read_text("utf-8") for path in (masters.ROOT / "src").rglob("*.py")]
+    assert len(secrets_of(topic)) >= 2
+    assert [line for line in secrets_of(topic) if line in "\n".join(public)] == []
+
+
+@each_topic
+def test_a_blank_notebook_survives_run_all(topic):
+    notebook = nbclient.execute(Work(topic, solved=False).notebook)
+    for cell in notebook.cells:
+        outputs = cell.get("outputs", [])
+        shown = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
+        assert not [output for output in outputs if output.get("name") == "stderr"]
+        if cell.id.startswith("check-"):
+            assert "not attempted" in shown
+            assert len(outputs[-1].traceback) == 1
+        elif cell.source.startswith("explorers."):
+            assert re.search('<img alt="[^"]{30}', shown)
+
+
+def test_nbval_fails_when_a_solution_is_broken(tmp_path):
+    notebook = masters.read("00_welcome")
+    cell = masters.answer_cells(notebook)["total_loss"]
+    cell.source = cell.source.replace("np.sum", "np.mean")
+    nbformat.write(notebook, tmp_path / "broken.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "broken.ipynb"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert "total_loss: not right yet" in run.stdout
