@@ -142,7 +142,7 @@ def main(names):
             if not any(try_answer(exercise, scope[name], seed).right for seed in range(3)):
                 tally["failed their check"] += 1
                 continue
-            limits.SECONDS = 60
+            limits.SECONDS = 20
             if differs(exercise, scope[name]):
                 tally["WRONGLY PASSED"] += 1
                 print(f"{name} passes this:\n{source}\n", flush=True)

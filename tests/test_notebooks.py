@@ -26,7 +26,7 @@ def secrets_of(topic):
 @each_topic
 def test_conventions(topic):
     notebook, expected = masters.read(topic), list(exercises.of_topic(topic))
-    assert sorted(masters.answer_cells(notebook)) == sorted(expected)
+    assert list(masters.answer_cells(notebook)) == expected
     ids = [masters.grading(cell).get("grade_id") for cell in notebook.cells]
     for name in expected:
         check = notebook.cells[ids.index(name) + 1]

@@ -87,6 +87,7 @@ def _curve_cases(rng: Generator) -> Iterator[Case]:
         ([6, 2, 5, 4, 3, 1], 3, 1, "some errors fall without reaching a new low"),
         ([5, 3, 3, 3, 2], 2, 1, "some errors are equal"),
         ([1, 2, 3], 5, 0, ""),
+        ([2, 2, 3], 2, 0, "some errors are equal"),
     ):
         lead = int(rng.integers(0, 3)) if best else 0
         heights = np.cumsum(rng.integers(1, 9, 10)) / 10
@@ -102,38 +103,6 @@ def _errors_picture(axes: Any, case: Case, epoch: Any) -> str:
 
 
 EXERCISES = [
-    Function(
-        "standardize",
-        cases=_standardize_cases,
-        slips=(
-            Slip(
-                "nan",
-                "It fails only on a constant column, whose standard deviation is 0. "
-                "That column should come out as zeros.",
-                when=lambda case, got: case.about == _CONSTANT,
-            ),
-            Slip(
-                "ddof",
-                "Your columns come out a little too narrow. You divide by n − 1 in the standard "
-                "deviation, and this one divides by n.",
-                when=lambda case, got: np.allclose(
-                    np.nan_to_num(got), case.expected * np.sqrt(1 - 1 / len(got))
-                ),
-            ),
-            Slip(
-                "wrong axis",
-                "You standardise along the rows, or over the whole table. A feature is a column: "
-                "which `axis` gives one mean for each?",
-                when=lambda case, got: (
-                    np.isclose(np.nanmean(got), 0) and not np.allclose(np.nanmean(got, axis=0), 0)
-                ),
-            ),
-        ),
-        hints=(
-            "`X.mean(axis=0)` and `X.std(axis=0)` each give one number for each column.",
-            "A constant column is all zeros once it is centred, so divide that one by 1 instead.",
-        ),
-    ),
     Function(
         "gradient_descent",
         cases=_descent_cases,
@@ -191,6 +160,38 @@ EXERCISES = [
         hints=(
             "Every factor must stay above −1. Solve that inequality for the rate.",
             "`np.linalg.eigvalsh` gives a symmetric matrix's eigenvalues, in ascending order.",
+        ),
+    ),
+    Function(
+        "standardize",
+        cases=_standardize_cases,
+        slips=(
+            Slip(
+                "nan",
+                "It fails only on a constant column, whose standard deviation is 0. "
+                "That column should come out as zeros.",
+                when=lambda case, got: case.about == _CONSTANT,
+            ),
+            Slip(
+                "ddof",
+                "Your columns come out a little too narrow. You divide by n − 1 in the standard "
+                "deviation, and this one divides by n.",
+                when=lambda case, got: np.allclose(
+                    np.nan_to_num(got), case.expected * np.sqrt(1 - 1 / len(got))
+                ),
+            ),
+            Slip(
+                "wrong axis",
+                "You standardise along the rows, or over the whole table. A feature is a column: "
+                "which `axis` gives one mean for each?",
+                when=lambda case, got: (
+                    np.isclose(np.nanmean(got), 0) and not np.allclose(np.nanmean(got, axis=0), 0)
+                ),
+            ),
+        ),
+        hints=(
+            "`X.mean(axis=0)` and `X.std(axis=0)` each give one number for each column.",
+            "A constant column is all zeros once it is centred, so divide that one by 1 instead.",
         ),
     ),
     Function(

@@ -113,7 +113,7 @@ def _split_cases(rng: Generator) -> Iterator[Case]:
             if not any(_is_best(x, y, t) for t in _unsorted_midpoints(x)):
                 break
         yield Case(0.0, x=x, y=y)
-    x, y = np.arange(5.0) + rng.integers(-9, 9), np.array([40.0, 0, 2, 1, 3])
+    x, y = (np.arange(5) + 20 * rng.integers(-9, 9) + 1) / 8, np.array([40.0, 0, 2, 1, 3])
     yield Case(0.0, about="the best split cuts off the first point", x=x, y=y)
     yield Case(0.0, about="the best split cuts off the last point", x=x, y=y[::-1].copy())
     yield Case(0.0, about="some x are equal", x=x[[2, 0, 2, 0, 1, 1]], y=_skewed(rng, 6))

@@ -29,5 +29,5 @@ def _look(label: str) -> dict[str, Any]:
     return {
         "description": label,
         "style": {"description_width": "initial"},
-        "layout": {"width": "410px", "max_width": "98%", "margin": "2px 24px 2px 0"},
+        "layout": {"width": "390px", "max_width": "98%", "margin": "2px 50px 2px 0"},
     }
