@@ -125,3 +125,18 @@ slip(
     lambda X, y: sum(group.total() for group in groups(X, y) if len(group) > 1) / len(y),
 )
 wrong("bayes_error", lambda X, y: errors(X, y, pick=min) / len(y))
+
+slip("fool_the_probe", "on paper", [[7, 0], [0, 3 + 1e-14]])
+slip(
+    "has_duplicates",
+    "trusts the hash",
+    lambda X: len({hash(tuple(r)) for r in X[:9]}) < len(X[:9]) or sorted_rows(X),
+)
+slip("has_duplicates", "tolerance", lambda X: sorted_rows(X.round(9)))
+slip(
+    "has_duplicates_pairwise",
+    "tolerance",
+    lambda X: np.isclose(X[:, None], X).all(2).sum() > len(X),
+)
+slip("probe_has_duplicates", "tolerance", lambda X, v: np.isclose(np.diff(np.sort(X @ v)), 0).any())
+wrong("bayes_error", lambda X, y: errors(X, y, pick=lambda counts: list(counts)[0]) / len(y))

@@ -45,7 +45,8 @@ for name, x1, x2, quarters in (
 
 right("neighbor_changes", (3 / 20, 17 / 20, 23 / 20, 19 / 10), np.array([0.15, 0.85, 1.15, 1.9]))
 slip("neighbor_changes", "integers", [1], 1, (0, 1, 2))
-wrong("neighbor_changes", [0.15, 0.85, 1.15, 1.85], [0.5, 1.5])
+slip("neighbor_changes", "top edge", [0.15, 0.85, 1.15, 1.85])
+wrong("neighbor_changes", [0.5, 1.5])
 
 right("validation_mse", lambda X, y, Q, v, k: np.square(plain(X, y, Q, k) - v).mean())
 right("validation_mse", lambda X, y, Q, v, k: sum((v - plain(X, y, Q, k)) ** 2) / len(v))

@@ -8,6 +8,7 @@ from tests.answers import right, slip, wrong
 
 w, Sxx, Sxy = sp.symbols("w Sxx Sxy")
 right("origin_derivative", -2 * (Sxy - w * Sxx), [2.0 * (w * Sxx - Sxy), 2 * w * Sxx - 2 * Sxy])
+right("origin_derivative", 2 * w * (Sxx - Sxy / w), 2 * Sxy * (w * Sxx / Sxy - 1))
 slip("origin_derivative", "sign", 2 * (Sxy - w * Sxx))
 slip("origin_derivative", "lost 2", w * Sxx - Sxy)
 wrong("origin_derivative", 2 * w * Sxy - 2 * Sxx, Sxy / Sxx)

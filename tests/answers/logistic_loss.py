@@ -131,7 +131,8 @@ def training(keep=np.copy, skip=0, total=np.sum):
     def softmax_fit(X, Y, X_val, Y_val, rate, steps):
         W, best, lowest = np.zeros((X.shape[1], Y.shape[1])), None, np.inf
         for step in range(steps + 1):
-            loss = -total(Y_val * np.log(soft(X_val @ W)))
+            P = soft(X_val @ W)
+            loss = -total(Y_val * np.log(P)) if total else entropy(Y_val, P)
             if loss < lowest and step >= skip:
                 best, lowest = keep(W), loss
             if step < steps:
@@ -144,3 +145,6 @@ def training(keep=np.copy, skip=0, total=np.sum):
 right("softmax_fit", training(), training(keep=np.ndarray.tolist, total=np.mean))
 slip("softmax_fit", "last iterate", training(keep=lambda W: W))
 wrong("softmax_fit", training(skip=1))
+
+slip("softmax_fit", "two-class loss", training(total=None))
+slip("softmax", "overflow", lambda Z: (E := np.exp(Z - Z.mean(1)[:, None])) / E.sum(1)[:, None])

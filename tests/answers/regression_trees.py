@@ -48,7 +48,8 @@ slip(
     "unsorted midpoints",
     lambda x, y: min((x[1:] + x[:-1]) / 2, key=lambda t: score(x, y, t)),
 )
-wrong("best_split", lambda x, y: x.max(), lambda x, y: (last_best(x, y), 0.0))
+slip("best_split", "empty side", lambda x, y: min(x, key=lambda t: score(x, y, t)))
+wrong("best_split", lambda x, y: (last_best(x, y), 0.0))
 
 
 @right("grow_tree")

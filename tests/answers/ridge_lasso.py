@@ -35,7 +35,7 @@ slip("lasso_minimizer", "no clipping", 3 - alpha / 8)
 slip("lasso_minimizer", "wrong branch", 3 + alpha / 8)
 slip("lasso_minimizer", "no chain rule", sp.Max(0, 3 - alpha / 4))
 slip("lasso_minimizer", "neither", 3 - alpha / 4)
-wrong("lasso_minimizer", sp.Piecewise((3 - alpha / 8, alpha < 20), (0, True)))
+wrong("lasso_minimizer", sp.Piecewise((3 - alpha / 8, alpha < 23.5), (0, True)))
 
 
 @right("ridge_fit")
@@ -65,19 +65,20 @@ slip("soft_threshold", "negative z", lambda z, t: max(z - t, 0), lambda z, t: ma
 wrong("soft_threshold", lambda z, t: z - t * np.sign(z))
 
 
-def sweeps(X, y, update, count=100):
+def sweeps(X, y, update, count=100, keep=lambda w: w):
     n, d = X.shape
     w = [0.0] * d
     for _ in range(count):
+        seen = keep(w)
         for j in range(d):
-            others = [y[i] - sum(X[i, k] * w[k] for k in range(d) if k != j) for i in range(n)]
+            others = [y[i] - sum(X[i, k] * seen[k] for k in range(d) if k != j) for i in range(n)]
             w[j] = update(X[:, j] @ others, X[:, j] @ X[:, j])
     return w
 
 
 def proximal(X, y, l1, l2=0):
     w, step = np.zeros(X.shape[1]), 1 / (2 * np.linalg.norm(X, 2) ** 2 + 2 * l2)
-    for _ in range(150):
+    for _ in range(250):
         z = w - 2 * step * (X.T @ (X @ w - y) + l2 * w)
         w = np.sign(z) * np.maximum(abs(z) - step * l1, 0)
     return w
@@ -93,14 +94,14 @@ def subgradient(X, y, l1, l2=0):
 right("lasso_fit", proximal, lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s))
 slip("lasso_fit", "threshold", lambda X, y, a: proximal(X, y, 2 * a))
 slip(
-    "lasso_fit", "divides first", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z / s, a / 2), 25)
+    "lasso_fit", "divides first", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z / s, a / 2), 60)
 )
 slip("lasso_fit", "no exact zeros", subgradient)
 slip("lasso_fit", "too few sweeps", lambda X, y, a: proximal(X, y, a) * 0.999)
 wrong("lasso_fit", lambda X, y, a: ridge(X, y, 3 * a), lambda X, y, a: np.zeros(X.shape[1]))
 
 right("elastic_net_fit", proximal)
-right("elastic_net_fit", lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), 30))
+right("elastic_net_fit", lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), 60))
 slip("elastic_net_fit", "penalties swapped", lambda X, y, a, b: proximal(X, y, b, a))
 slip("elastic_net_fit", "l2 factor", lambda X, y, a, b: proximal(X, y, a, 2 * b))
 slip("elastic_net_fit", "no exact zeros", subgradient)
@@ -139,3 +140,14 @@ right("which_penalty", ("B", "A", "C"), "b, a, c", np.array(["b", "a", "c"]))
 slip("which_penalty", "picked 1a", ["a", "a", "c"])
 slip("which_penalty", "picked 2b", ["b", "b", "c"])
 wrong("which_penalty", ["b", "a"])
+
+slip(
+    "lasso_fit",
+    "stale weights",
+    lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s, keep=list),
+)
+slip(
+    "elastic_net_fit",
+    "stale weights",
+    lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), keep=list),
+)

@@ -40,9 +40,7 @@ def slowest(title, times):
 if __name__ == "__main__":
     pairs = [[in_a_new_kernel(code) for code in ("import numpy", FIRST_CHECK)] for _ in range(9)]
     base, first = (1000 * statistics.median(column) for column in zip(*pairs, strict=True))
-    print(
-        f"import numpy {base:.0f} ms; with our import and a check {first:.0f} ms, {first / base:.2f}x"
-    )
+    print(f"import numpy {base:.0f} ms; with a first check {first:.0f} ms, {first / base:.2f}x")
 
     times = {kind: {} for kind in ("setup", "check", "slowest right answer", "hint", "other cell")}
     for topic in exercises.TOPICS:

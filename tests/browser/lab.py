@@ -114,3 +114,10 @@ def serious_faults(page, selector="html"):
         for node in fault["nodes"]
         if fault["impact"] in ("serious", "critical")
     ]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

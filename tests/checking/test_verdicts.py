@@ -126,7 +126,9 @@ def test_a_derivation_is_followed_line_by_line():
     assert found.message.startswith("Line 3 does not follow from line 2")
     assert float(details["Line 3 gives"]) == pytest.approx(lines[2].subs(point))
     assert float(details["Line 2 gives"]) == pytest.approx(lines[1].subs(point))
-    assert sp.latex(lines[2]) + r"\) <strong>← look here" in showing.as_html(found)
+    assert sp.latex(lines[2], mul_symbol=r"\,") + r"\) <strong>← look here" in showing.as_html(
+        found
+    )
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,9 @@ def test_sweep(frames, name, state):
         control.value = start
     ends = [(values_of(c)[0], values_of(c)[-1]) for c in shown.controls.values()]
     for corner in itertools.product(*ends):
-        for control, control.value in zip(shown.controls.values(), corner, strict=True):
-            assert shown.caption
+        for control, value in zip(shown.controls.values(), corner, strict=True):
+            control.value = value
+        assert "nan" not in shown.caption
 
 
 def test_every_explorer_is_in_a_lesson():

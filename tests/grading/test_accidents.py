@@ -102,6 +102,39 @@ CLASS = {
         (),
     ),
     "magics": (Work(mse=f"%%time\n{RIGHT_MSE}").add("%matplotlib inline\n!echo hi", "setup"), ()),
+    "magic_then_error": (Work(mse=f"%%time\n{RIGHT_MSE}\nmissing"), ()),
+    "magic_last_is_wrong": (Work().add(f"%%time\n{WRONG_MSE}\nmissing"), ["mse"]),
+    "value_changed_later": (Work().add("H = hat_matrix\nH *= 9"), ()),
+    "value_filled_in_later": (
+        Work(metrics_by_hand="metrics_by_hand = [9 / 4, 5 / 4]").add(
+            "metrics_by_hand.append(-1 / 35)"
+        ),
+        (),
+    ),
+    "reset": (Work().add("del hat_matrix").add("%reset -f"), ()),
+    "old_copy_made_raw": (
+        Work().paste("mse", WRONG_MSE).change(lambda w: w.cells[-1].update(cell_type="raw")),
+        (),
+    ),
+    "local_namesake": (Work().add("class L(Base):\n    def f(self): hat_matrix = 1"), ()),
+    "future": (
+        Work(mse="from __future__ import annotations\n" + RIGHT_MSE.replace("f)", "f: T)", 1)),
+        (),
+    ),
+    "own_module": (
+        Work(mse="from mine import mse").add(
+            f"%%writefile mine.py\nimport numpy as np\n{RIGHT_MSE}", "setup"
+        ),
+        (),
+    ),
+    "later_pair": (mse_that("return np.mean((y - f) ** P)").add("P, Q = 2, 1"), ()),
+    "beside_barely_touched": (
+        {FILENAME: Work(solved=False).add("hint('mse')"), "FINAL.ipynb": Work()},
+        (),
+    ),
+    "proof_as_photo": ({FILENAME: Work(), "proof.JPG": b""}, ()),
+    "proof_as_comment": (Work().add(f"# {PROOF}"), ()),
+    "proof_split": (Work(centroid_proof=PROOF).paste("centroid_proof", "And so on."), ()),
     "error_before_def": (Work(mse=f"print(missing)\n{RIGHT_MSE}"), ()),
     "answer_as_markdown": (Work().change(as_markdown), ()),
     "no_metadata": (Work(centroid_proof=PROOF).strip_metadata(ids=False), ()),
@@ -198,6 +231,7 @@ UNREADABLE = {
     "other_lesson": (Work("04_ridge_lasso"), "belongs to 04_ridge_lasso"),
     "no_answers": (nbformat.writes(nbformat.v4.new_notebook()).encode(), "none of this"),
     "two_versions": ({"a.ipynb": Work(), "b.ipynb": Work(mse=WRONG_MSE)}, "which counts"),
+    "fuller_copy": ({FILENAME: Work().delete("mse"), "b.ipynb": Work()}, "which counts"),
     "too_large": (b" " * (reading.SIZE_LIMIT + 1), "larger than 50 MB"),
 }
 
@@ -249,9 +283,12 @@ def test_repairs_are_listed(graded):
 
 def test_written_answers_wait_for_a_marker_unless_blank(graded):
     grades = graded.grades()
-    for student in ("no_metadata", "no_ids", "proof_in_new_cell"):
+    for student in ("no_metadata", "no_ids", "proof_in_new_cell", "proof_as_comment"):
         assert grades[student]["centroid_proof"] == (None, None, True)
         assert PROOF in (graded.folder("autograded", student) / FILENAME).read_text()
+    assert grades["proof_as_photo"]["centroid_proof"] == (None, None, True)
+    assert f"{PROOF}\n\nAnd so on." in graded.feedback("proof_split")
+    assert "def mse" in graded.feedback("uses_answer")
     assert grades["windows"]["centroid_proof"] == (0, None, False)
 
 

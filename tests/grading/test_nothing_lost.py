@@ -72,6 +72,15 @@ def test_resubmissions_and_manual_marks(course):
     assert "Say why b drops out." in course.feedback("damaged")
 
 
+def test_a_changed_answer_outside_its_cell_waits_to_be_marked_again(course):
+    course.hand_in("a", Work().add("No idea.", "centroid_proof", "markdown"))
+    course.autograde()
+    course.mark_by_hand("a", "centroid_proof", 0)
+    course.hand_in("a", Work().add("Divide by n.", "centroid_proof", "markdown"))
+    course.autograde()
+    assert course.grades()["a"]["centroid_proof"] == (None, 0, True)
+
+
 def test_a_changed_master_is_graded_again(course):
     course.hand_in("a", Work())
     course.run("regressionlab", "grade", TOPIC)

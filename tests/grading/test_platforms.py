@@ -26,7 +26,8 @@ PLATFORMS = {
         {
             f"alphazoë_11_99_{FILENAME}": BLANK,
             "alphazoë_LATE_11_100_least_squares-1.ipynb": RIGHT,
-            "alphazoë_11_101_notes.pdf": b"%PDF",
+            "alphazoë_11_101_notes.txt": b"notes",
+            "alphazoë_11_105_original.ipynb": BLANK,
             f"betatwin_12_102_{FILENAME}": ONE_WRONG,
             f"betatwin_13_103_{FILENAME}": BLANK,
             f"gammawaits_14_104_{FILENAME}": WAITS,
@@ -41,9 +42,10 @@ PLATFORMS = {
     "moodle": (
         {
             MOODLE.format(unicodedata.normalize("NFD", "Zoë Alpha_501")) + f"_/{FILENAME}": RIGHT,
+            MOODLE.format("Twin Beta_502") + f"/backup/{FILENAME}": RIGHT,
             MOODLE.format("Twin Beta_502") + f"/{FILENAME}": ONE_WRONG,
             MOODLE.format("Twin Beta_503") + f"_{FILENAME}": BLANK,
-            MOODLE.format("Waits Gamma_504") + f"/{FILENAME}": WAITS,
+            MOODLE.format("Waits Gamma_504") + f"/{'最小二乗法' * 20}.ipynb": WAITS,
         },
         "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade)\n"
         "Participant 501,Zoë Alpha,za@example.org,,16.00,-\n"
@@ -162,6 +164,58 @@ def test_what_cannot_be_placed_is_reported_and_spoils_nothing(course):
     assert course.marks() == {"11": full(), "12": full(), "13": full("mse")}
 
 
+def test_a_late_roster_and_an_old_download_lose_nothing(course):
+    name = MOODLE.format("Zoë Alpha_501") + f"/{FILENAME}"
+    (course.root / "r.csv").write_text(PLATFORMS["moodle"][1], encoding="utf-8")
+    grade = "regressionlab", "grade", TOPIC, "--from"
+    course.run(*grade, old := archive(course.root / "1.zip", {name: ONE_WRONG}))
+    course.mark_by_hand("501", "centroid_proof", 3)
+    course.run(*grade, archive(course.root / "2.zip", {name: RIGHT}), "--roster=r.csv")
+    assert "the newer stays" in course.run(*grade, old, status=1)
+    assert course.marks() == {"501": full()}
+    assert export(course, "--roster=r.csv")[0]["Grade"] == "16"
+
+
+def test_a_last_attempt_without_a_notebook_is_reported(course):
+    files = {
+        BOARD.format("a", "09-08") + f"_{FILENAME}": RIGHT,
+        BOARD.format("a", "10-08") + "_final.zip": b"PK",
+        BOARD.format("b", "10-08") + ".txt": b"receipt",
+    }
+    download = archive(course.root / "d.zip", files)
+    said = course.run("regressionlab", "grade", TOPIC, "--from", download, status=1)
+    assert "a: there is no notebook, only: final.zip" in said
+    assert "a receipt, but no file" in said
+
+
+@pytest.mark.parametrize(
+    ("title", "users", "roster", "receipts"),
+    [
+        ("Week_1", ["j_lee"], ["j_lee", "lee"], True),
+        ("Week 1", ["s_100", "s_200"], ["s_100", "s_200"], False),
+        ("Week 1", ["s_100", "s_200"], [], True),
+        (f"{TOPIC}_homework", ["ann", "bo"], [], False),
+        (TOPIC, ["ann"], [], False),
+    ],
+)
+def test_blackboard_usernames_are_told_from_the_title(tmp_path, title, users, roster, receipts):
+    files = {}
+    for user in users:
+        files[f"{title}_{user}_attempt_2027-01-10-08-00-00_{FILENAME}"] = RIGHT
+        files[f"{title}_{user}_attempt_2027-01-10-08-00-00.txt"] = f"Name: A B ({user})" * receipts
+    path = archive(tmp_path / "d.zip", files)
+    with downloads.opened(path, TOPIC, "least_squares", roster) as found:
+        assert sorted({file.sender.id for file in found}) == users
+
+
+def test_a_name_that_reads_two_ways_is_not_guessed(tmp_path):
+    path = archive(tmp_path / "d.zip", {BOARD.format("j_lee", "10-08") + "_a.ipynb": RIGHT})
+    with pytest.raises(Refusal, match="j_lee or lee"), downloads.opened(path, TOPIC, "x"):
+        pass
+    with downloads.opened(archive(path, {"late/bob.ipynb": RIGHT}), TOPIC, "x") as (file,):
+        assert file.sender is None
+
+
 def test_no_name_can_act_as_a_formula(course):
     name = MOODLE.format("=cmd() @x_501") + f"/{FILENAME}"
     course.run(
@@ -181,6 +235,14 @@ def test_an_unclear_column_is_asked_for(course):
     (course.root / "r.csv").write_text(f"Username,{','.join(heads)}\nza,5,\n")
     assert "--column" in course.run("regressionlab", "export", TOPIC, "--roster=r.csv", status=1)
     assert list(export(course, "--roster=r.csv", "--column=B [")[0].values()) == ["za", "5", "26"]
+
+    (course.root / "r.csv").write_text(
+        "ID,Student,Least squares quiz (7),Week 10 (8)\nza,Z,5,2\n,Points Possible,5,32\n"
+    )
+    for column in ("", "Week 1"):
+        options = "--roster=r.csv", f"--column={column}"
+        assert "--column" in course.run("regressionlab", "export", TOPIC, *options, status=1)
+    assert export(course, "--roster=r.csv", "--column=week 10")[0]["Week 10 (8)"] == "26"
 
 
 @pytest.mark.parametrize(
@@ -234,3 +296,5 @@ def test_namesakes_are_never_guessed_between():
     roster = Roster(["Username", "First Name", "Last Name"], [["a", "T", "B"], ["b", "T", "B"]])
     with pytest.raises(NotFound, match="matches 2 people"):
         roster.find(Sender("brightspace", "61", "T B"))
+    with pytest.raises(NotFound, match="not on the roster"):
+        Roster(["OrgDefinedId"], [["#0061"]]).find(Sender("brightspace", "61", "T B"))

@@ -42,8 +42,8 @@ class Curve:
     def __str__(self) -> str:
         if self.jacobian:
             return "the Jacobian of those residuals"
-        lines = [f"y - ({MODELS[self.model][0]})", f"x = {self.x.tolist()}"]
-        lines.append(f"y = {self.y.round(8).tolist()}")
-        if np.any(self.origin):
-            lines.append(f"after p = p - {self.origin.tolist()}")
-        return "\n".join(lines)
+        formula = MODELS[self.model][0]
+        for j, shift in enumerate(np.ravel(self.origin)):
+            formula = formula.replace(f"p[{j}]", f"(p[{j}] - {shift:g})") if shift else formula
+        data = f"x = {self.x.tolist()}\ny = {self.y.round(8).tolist()}"
+        return f"y - ({formula}), where\n{data}"

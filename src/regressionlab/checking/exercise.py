@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from regressionlab.checking.plain import Task
@@ -92,15 +93,19 @@ class Formula(Exercise):
 
     domain: dict[str, tuple[float, float]]
     value: Callable[..., float]
+    corners: tuple[dict[str, float], ...] = ()  # points to try besides, where pieces meet
 
     def draw(self, rng: Generator) -> list[Case]:
-        # One point in each of 24 slices of every range, so that no piece of it is missed.
+        # One point in each of 24 slices of every range, so that no piece of it is missed. None is a
+        # round number, where an equivalent form might divide 0 by 0.
         columns = [
-            (low + (high - low) * (rng.permutation(24) + rng.random(24)) / 24).round(2).tolist()
-            for low, high in self.domain.values()
+            (low + (high - low) * (rng.permutation(24) + rng.random(24)) / 24).round(2) + n / 1000
+            for n, (low, high) in enumerate(self.domain.values(), 1)
         ]
-        points = [dict(zip(self.domain, row, strict=True)) for row in zip(*columns, strict=True)]
-        return [Case(self.value(**point), **point) for point in points]
+        points = [
+            dict(zip(self.domain, row, strict=True)) for row in np.transpose(columns).tolist()
+        ]
+        return [Case(self.value(**point), **point) for point in (*points, *self.corners)]
 
     def task(self, cases: list[Case]) -> Task:
         return Task("formula", [case.inputs for case in cases])

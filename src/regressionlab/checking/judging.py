@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -92,7 +93,7 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
         verdict.slip, verdict.message = slip.name, crash + slip.message
     elif case.about:
         verdict.message += f" In this case {case.about}."
-    verdict.details[:0] = [(label, _show(value)) for label, value in case.inputs.items()]
+    verdict.details[:0] = [(label, _show(value, 13)) for label, value in case.inputs.items()]
     verdict.details += [("It printed", text) for text in outcome.printed[index : index + 1] if text]
     return verdict
 
@@ -125,7 +126,8 @@ def _is_expected(case: Case, value: Any) -> bool:
 def _first_wrong_entry(exercise: Value, case: Case, value: Any) -> str:
     if exercise.accepts or np.asarray(value).dtype == bool:
         return "That is not it. Try your answer against the definition, one step at a time."
-    if np.allclose(value, case.expected, rtol=0.03):
+    rounded = np.round(case.expected, 2)
+    if np.allclose(value, case.expected, rtol=0.01) or np.allclose(value, rounded):
         return "It is close. Give exact fractions, or round to three significant digits."
     if np.ndim(value) == 0:
         return "That is not the value. Go through your steps once more."
@@ -193,24 +195,29 @@ def _misshapen(name: str, verb: str, result: Any, like: Any, any_length: bool = 
         conform(result, like, any_length)
     except FormError as error:
         found = str(error)
-    message = f"{verb} {found}, and should be {describe(like)}."
+    wanted = (
+        re.sub(r", of (length \d+|shape \(.*?\))", "", describe(like))
+        if any_length
+        else describe(like)
+    )
+    message = f"{verb} {found}, and should be {wanted}."
     if verb == "It returns":
-        message = f"{verb} {found}, and should return {describe(like)}."
+        message = f"{verb} {found}, and should return {wanted}."
         if result is None:
             message += " Is a `return` missing? Printing a result does not return it."
-    if "string" in found and "string" not in describe(like):
+    if "string" in found and "string" not in wanted:
         message += " Write numbers without quotes."
     return Verdict(name, Status.FORM, message)
 
 
-def _show(value: Any) -> str:
+def _show(value: Any, digits: int = 8) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_show, value))})"
     if isinstance(value, float):
-        return f"{value:.8g}"
+        return f"{value:.{digits}g}"
     if isinstance(value, np.ndarray):
-        digits: Any = {"float_kind": lambda number: f"{number:.8g}"}
-        return np.array2string(value, 80, separator=", ", formatter=digits, threshold=60)
+        floats: Any = {"float_kind": lambda number: f"{number:.{digits}g}"}
+        return np.array2string(value, 80, separator=", ", formatter=floats, threshold=60)
     return str(value)
 
 

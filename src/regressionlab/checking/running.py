@@ -95,7 +95,7 @@ def _evaluate(task: Task, answer: Any, outcome: Outcome) -> None:
             )
             return
         lines.append(sympy.sympify(line))
-    outcome.lines = [sympy.latex(line) for line in lines]
+    outcome.lines = [sympy.latex(line, mul_symbol=r"\,") for line in lines]
     symbols = set().union(*(line.free_symbols for line in lines))
     outcome.symbols = sorted({str(symbol) for symbol in symbols})
     if not set(outcome.symbols) <= set(task.inputs[0]):

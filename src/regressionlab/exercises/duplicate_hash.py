@@ -11,6 +11,8 @@ from regressionlab.checking import Case, Function, Slip, Value
 _ZEROS = "two rows differ only in the sign of a zero"
 _SWAMPED = "a huge entry stands beside small ones"
 _INFINITE = "some entries are infinite"
+_CLOSE = "two values are very close, but not equal"
+_SAME_HASH = "Python gives two different rows the same hash"
 _LARGE = "X has 100,000 rows"
 
 
@@ -41,8 +43,9 @@ def _tables(rng: Generator) -> Iterator[tuple[bool, str, Any]]:
         (True, "", [[c, b], [a, d], [a, b], [a, d]]),
         (True, "", [[b, c], [b, c], [a, d]]),
         (True, "", [[a, b], [c, d], [c, d]]),
-        (False, "", [[a, b, -1], [a, b, -2], [-a, -b, -1]]),
-        (False, "two rows are very close", [[a, b], [a, b + 1e-11]]),
+        (False, _SAME_HASH, [[a, b, -1], [a, b, -2]]),
+        (False, "", [[a, b], [-a, -b], [a, -b]]),
+        (False, _CLOSE, [[a, b], [a, b + 1e-11]]),
         (True, _ZEROS, [[0.0, a], [b, c], [-0.0, a]]),
         (False, _SWAMPED, [[1e20, a], [1e20, b]]),
         (True, _INFINITE, [[inf, -inf, a], [a, b, c], [inf, -inf, a]]),
@@ -76,6 +79,7 @@ def _probe_cases(rng: Generator) -> Iterator[Case]:
         yield Case(len(set(probes)) < len(probes), X=X, v=v)
     X = np.array([[2.0, 0, 1], [5, 5, 5], [0, 1, 1]]) + first
     yield Case(True, about=_COLLIDES, X=X, v=v)
+    yield Case(False, about=_CLOSE, X=np.array([[first, 0, 0], [first + 2**-32, 0, 0]]), v=v)
 
 
 def _has_equal_neighbors(values: Any) -> bool:
@@ -98,9 +102,10 @@ def _labelled(rng: Generator) -> Iterator[tuple[float, Case]]:
         (["a", "b", "a"], 0, ""),
         (["abb", "cc", "a"], 1, ""),
         (["aabbc", "abbb", "cc"], 4, ""),
-        (["aaab", "bb"], 1, ""),
+        (["baaac", "bb"], 2, ""),
         (["aaa", "bb", "c", "a"], 0, ""),
         (["ab", "c"], 1, _ZEROS),
+        (["aa", "c"], 0, _ZEROS),
         (["a", "b"], 0, _SWAMPED),
         (["ab", "a"], 1, _INFINITE),
     ):
@@ -112,7 +117,9 @@ def _labelled(rng: Generator) -> Iterator[tuple[float, Case]]:
             X[:, 0] = 1e20 if about == _SWAMPED else np.inf
         y = np.array(list("".join(groups)))
         y = y if len(y) % 2 else np.unique(y, return_inverse=True)[1]
-        order = rng.permutation(len(y))
+        # Mix the groups, but keep each one's labels in their planted order.
+        turns = rng.permutation([n for n, group in enumerate(groups) for _ in group])
+        order = np.argsort(np.argsort(turns, kind="stable"))
         yield wrong / len(y), Case(None, about=about, X=X[order], y=y[order])
 
 
@@ -137,6 +144,12 @@ _BYTES = Slip(
     "It fails only on 0.0 and −0.0, which are equal but have different bytes and print "
     "differently. Adding 0.0 to an array turns every −0.0 into 0.0.",
     when=lambda case, got: case.about == _ZEROS,
+)
+
+_TOLERANCE = Slip(
+    "tolerance",
+    "It takes values that are very close as equal. Here equal means `==`, with no tolerance.",
+    when=lambda case, got: case.about == _CLOSE,
 )
 
 EXERCISES = [
@@ -171,6 +184,7 @@ EXERCISES = [
                 "It always says True, even for a single row. Is a row compared with itself?",
                 gives=lambda case: True,
             ),
+            _TOLERANCE,
             _BYTES,
         ),
         hints=(
@@ -193,6 +207,7 @@ EXERCISES = [
                 "where the probe is wrong.",
                 when=lambda case, got: case.about == _COLLIDES,
             ),
+            _TOLERANCE,
         ),
         hints=(
             "`np.sort` returns the sorted array. `.sort()` returns `None`.",
@@ -209,6 +224,12 @@ EXERCISES = [
                 "These rows are equal as floats, so the probe is right about them. "
                 "Find two that differ.",
                 when=lambda case, got: got.shape == (2, 2) and (got[0] == got[1]).all(),
+            ),
+            Slip(
+                "on paper",
+                "These probes are equal on paper, but the two sums round differently: print them "
+                "and see. Try another pair, or make the rounding work for you.",
+                when=lambda case, got: abs((got[0] - got[1]) @ [0.3, 0.7]) < 1e-12,
             ),
         ),
         hints=(
@@ -230,6 +251,13 @@ EXERCISES = [
                 ),
             ),
             _BYTES,
+            _TOLERANCE,
+            Slip(
+                "trusts the hash",
+                "Two different rows can share a hash: in Python, -1 and -2 do. Equal hashes only "
+                "make rows suspects, so compare the rows themselves.",
+                when=lambda case, got: case.about == _SAME_HASH,
+            ),
             Slip(
                 "trusts the probe",
                 "It fails only where huge or infinite entries swamp the others, as they do in a "

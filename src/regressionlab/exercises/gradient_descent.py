@@ -60,7 +60,7 @@ def _after(case: Case, order: Any, divisor: int = 0) -> Any:
 
 
 def _epoch_cases(rng: Generator) -> Iterator[Case]:
-    for rows, size in ((3, 2), (4, 1), (6, 3), (11, 4), (5, 5)):
+    for rows, size in ((3, 2), (4, 1), (6, 3), (10, 4), (5, 5)):
         X, y, w = matrix(rng, rows, 2), numbers(rng, rows), numbers(rng, 2)
         order = np.append(rng.permutation(rows - 1) + 1, 0)
         rate = between(rng, 0.02, 0.05)
@@ -159,7 +159,7 @@ EXERCISES = [
         ),
         hints=(
             "Every factor must stay above −1. Solve that inequality for the rate.",
-            "`np.linalg.eigvalsh` gives a symmetric matrix's eigenvalues, in ascending order.",
+            "As the rate grows, which eigenvalue's factor is the first to reach −1?",
         ),
     ),
     Function(
@@ -191,7 +191,7 @@ EXERCISES = [
         ),
         hints=(
             "`X.mean(axis=0)` and `X.std(axis=0)` each give one number for each column.",
-            "A constant column is all zeros once it is centred, so divide that one by 1 instead.",
+            "`np.ptp(X, axis=0) == 0` marks the constant columns. Set those to 0 at the end.",
         ),
     ),
     Function(

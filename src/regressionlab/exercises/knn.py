@@ -144,6 +144,12 @@ EXERCISES = [
                 "They change where the fourth and fifth nearest points are equally far away.",
                 when=lambda case, got: got.size and (got == got.round()).all(),
             ),
+            Slip(
+                "top edge",
+                "The first three are right. The last repeats their pattern, which would need a "
+                "row above the top of the lattice. Which point joins instead?",
+                gives=lambda case: np.append(case.expected[:3], case.expected[1] + 1),
+            ),
         ),
         hints=(
             "List the four neighbours at t = 0, 0.5, 1, 1.5 and 2. Between each list and the next, "

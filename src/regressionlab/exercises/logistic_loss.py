@@ -163,6 +163,7 @@ def _softmax_cases(rng: Generator) -> Iterator[Case]:
         P = rng.dirichlet(np.full(classes, 3), len(shifts))
         about = _EXTREME if 1000 in shifts else ""
         yield Case(P, about=about, Z=np.log(P) + np.c_[shifts])
+    yield Case(np.eye(2), about=_EXTREME, Z=2000 * np.eye(2) - 1000)
 
 
 def _class_loss(X: Any, Y: Any, W: Any) -> Any:
@@ -193,6 +194,14 @@ def _training_path(case: Case) -> list[Any]:
     return path
 
 
+def _by_two_class_loss(case: Case) -> Any:
+    def loss(W: Any) -> Any:
+        powers = np.exp(case.X_val @ W)
+        return _surprise(abs(1 - case.Y_val - powers / np.c_[powers.sum(axis=1)]))
+
+    return min(_training_path(case), key=loss)
+
+
 def _stopping_cases(rng: Generator) -> Iterator[Case]:
     for steps, wanted in ((4, (1, 2, 3)), (3, (3,)), (2, (0,)), (8, range(2, 8))):
         while True:
@@ -201,7 +210,10 @@ def _stopping_cases(rng: Generator) -> Iterator[Case]:
             case = Case(None, X=X, Y=Y, X_val=X_val, Y_val=Y_val, rate=0.2, steps=steps)
             path = _training_path(case)
             losses = np.array([_class_loss(X_val, Y_val, W) for W in path])
-            if losses.argmin() in wanted and np.sort(losses)[1] > losses.min() + 1e-3:
+            is_clear = losses.argmin() in wanted and np.sort(losses)[1] > losses.min() + 1e-3
+            if is_clear and (
+                steps < 8 or (_by_two_class_loss(case) != path[losses.argmin()]).any()
+            ):
                 break
         case.expected = path[losses.argmin()]
         yield case
@@ -404,7 +416,7 @@ EXERCISES = [
             Slip(
                 "too few steps",
                 "Your weights do better than zeros, but the gradient there is not yet zero. "
-                "Take more steps, and recompute the probabilities at each.",
+                "Take more steps. If 20 of Newton's are not enough, check H.",
                 when=lambda case, got: _loss(case.X, case.y, got) < len(case.y) * np.log(2),
             ),
         ),
@@ -458,6 +470,12 @@ EXERCISES = [
                 "You return the last iterate. Keep the one with the least validation loss, and "
                 "do not let later steps change it in place.",
                 gives=lambda case: _training_path(case)[-1],
+            ),
+            Slip(
+                "two-class loss",
+                "You choose the iterate by the two-class cross-entropy, which also charges for the "
+                "zeros in Y. Use this section's loss.",
+                gives=_by_two_class_loss,
             ),
         ),
         hints=(

@@ -117,7 +117,7 @@ def _split_cases(rng: Generator) -> Iterator[Case]:
     yield Case(0.0, about="the best split cuts off the first point", x=x, y=y)
     yield Case(0.0, about="the best split cuts off the last point", x=x, y=y[::-1].copy())
     yield Case(0.0, about="some x are equal", x=x[[2, 0, 2, 0, 1, 1]], y=_skewed(rng, 6))
-    yield Case(0.0, about="no split lowers Q", x=x[[0, 0, 1, 1]], y=np.array([1.0, 3, 1, 3]))
+    yield Case(0.0, about="no split lowers Q", x=x[[1, 1, 0, 0]], y=np.array([1.0, 3, 1, 3]))
 
 
 def _is_unsorted_best(case: Case, got: Any) -> Any:
@@ -189,6 +189,11 @@ EXERCISES = [
         picture=_split_picture,
         slips=(
             Slip(
+                "empty side",
+                "Your threshold leaves one side empty. The largest x sends every point left.",
+                when=lambda case, got: not case.x.min() <= got < case.x.max(),
+            ),
+            Slip(
                 "greatest Q",
                 "You return the split with the greatest Q. Q is a loss, so lower is better.",
                 when=lambda case, got: (
@@ -222,7 +227,8 @@ EXERCISES = [
             ),
             Slip(
                 "one split",
-                "Your first split is a best one, but the two sides are never split again.",
+                "Your first split is a best one, but the tree stops there. Go on to split each "
+                "side, even if that does not lower Q.",
                 when=lambda case, got: len(got) == 1 and _is_best(case.x, case.y, got[0]),
             ),
         ),

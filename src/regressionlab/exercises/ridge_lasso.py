@@ -63,8 +63,14 @@ def _threshold_cases(rng: Generator) -> Iterator[Case]:
 
 def _planted(rng: Generator, l1: float, l2: float) -> Iterator[tuple[Any, Any, Any]]:
     """Choose sparse weights, then labels that make them meet the conditions for a minimum."""
-    for rows, columns, scale in ((4, 2, 1), (6, 3, 0.1), (20, 5, 1)):
-        X = np.round(matrix(rng, rows, columns, condition=2.5) * scale, 2)
+    alike = np.linalg.qr(rng.normal(size=(10, 6))).Q @ np.linalg.cholesky(np.eye(6) + 2).T
+    for X in (
+        matrix(rng, 4, 2, 2.5),
+        matrix(rng, 6, 3, 2.5) / 10,
+        matrix(rng, 20, 5, 2.5),
+        4 * alike,
+    ):
+        (rows, columns), X = X.shape, X.round(2)
         w = numbers(rng, columns, low=1)
         w[rng.choice(columns, columns // 2, replace=False)] = 0
         pull = l1 / 2 * np.where(w, np.sign(w), numbers(rng, columns, 0.2, 0.7)) + l2 * w
@@ -101,6 +107,14 @@ _NO_ZEROS = Slip(
     "The weights are close, but those that should be exactly 0 are only small. Steps along a "
     "gradient hop over the corner at 0. Soft thresholding lands on it.",
     when=lambda case, got: _is_near(case, got, 0.1) and got[case.expected == 0].any(),
+)
+
+
+_STALE = Slip(
+    "stale weights",
+    "It fails only with many columns, some of them alike. Does each update see the weights that "
+    "this sweep has already changed, and do you make 100 sweeps?",
+    when=lambda case, got: case.X.shape[1] > 4,
 )
 
 
@@ -215,6 +229,7 @@ EXERCISES = [
     Formula(
         "lasso_minimizer",
         domain={"alpha": (0.2, 48)},
+        corners=({"alpha": 23.9}, {"alpha": 24.0}, {"alpha": 24.1}),
         value=lambda alpha: lowest_point(lambda w: _miss(w) + alpha * w, 0, 9),
         slips=(
             Slip(
@@ -311,6 +326,7 @@ EXERCISES = [
                 when=lambda case, got: _minimises(case, got, case.alpha * (case.X**2).sum(axis=0)),
             ),
             _NO_ZEROS,
+            _STALE,
             Slip(
                 "too few sweeps",
                 "The weights are close but have not settled. Make at least 100 sweeps.",
@@ -343,6 +359,7 @@ EXERCISES = [
                 ),
             ),
             _NO_ZEROS,
+            _STALE,
         ),
         hints=(
             "Copy your `lasso_fit`. Only the line that updates one weight changes.",

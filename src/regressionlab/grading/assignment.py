@@ -62,9 +62,11 @@ class Assignment:
         self.template = cells
         self.roles = [_role(cell) for cell in cells]
         self.blank_cells = [reading.to_cell(cell) for cell in cells]
+        pairs = list(zip(self.blank_cells, self.roles, strict=True))
+        self.stubs = {c.grade_id: c.source.strip() for c, role in pairs if role in Role.STUDENTS}
         sources = Counter(cell.source.strip() for cell in self.blank_cells)
         self.places: dict[tuple[str, str], int] = {}
-        for place, (cell, role) in enumerate(zip(self.blank_cells, self.roles, strict=True)):
+        for place, (cell, role) in enumerate(pairs):
             clues = {"grade_id": cell.grade_id, "id": cell.id}
             clues |= {"name": cell.grade_id} if role is Role.ANSWER else {}
             clues |= {"source": cell.source.strip()} if sources[cell.source.strip()] == 1 else {}

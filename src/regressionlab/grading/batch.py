@@ -92,9 +92,9 @@ class Grader(LoggingConfigurable):
         kinds = {c.exercise.name: c.exercise.task([]).kind for c in checks.values() if c.exercise}
         try:
             cells, notes = reading.read(
-                folder, assignment.name, assignment.blank_cells, assignment.path.name
+                folder, assignment.name, assignment.stubs, assignment.path.name
             )
-            result.rebuilt = rebuilt = rebuild(assignment, cells)
+            result.rebuilt = rebuilt = rebuild(assignment, cells, reading.documents_in(folder))
             rebuilt.notes[:0] = notes
             program = [cell["source"] for cell in rebuilt.program]
             with contextlib.closing(Session(launcher, program, kinds, self.seconds)) as session:

@@ -102,7 +102,7 @@ def mark(session: Session, checks: dict[str, Check]) -> dict[str, Verdict]:
     failed = [verdict.name for verdict in verdicts.values() if not verdict.right]
     for verdict in verdicts.values():
         if verdict.status in (Status.WRONG, Status.CRASHED, Status.FORM):
-            used = _dependencies(session.cells, verdict.name, "(")
+            used = _callees(session.cells, verdict.name)
             for name in failed:
                 if name in used and f"`{name}`" not in verdict.message:
                     verdict.message += f" It calls `{name}`, which is not right either."
@@ -113,8 +113,10 @@ def _verdict(session: Session, cell: str, check: Check) -> Verdict:
     verdict = Verdict(cell, Status.RIGHT)
     if check.exercise:
         name = check.exercise.name
-        verdict = _judged(check.exercise, check.cases, session.ask(name, check.task))
-        if not verdict.right and _uses_a_later_cell(session.cells, name):
+        outcome = session.ask(name, check.task)
+        verdict = _judged(check.exercise, check.cases, outcome)
+        # The student may have run the check after some later cell, which their answer needs.
+        if verdict.status not in (Status.RIGHT, Status.NOT_ATTEMPTED) and not _hit_a_limit(outcome):
             again = _judged(check.exercise, check.cases, session.ask(name, check.task, True))
             verdict = again if again.right else verdict
     if verdict.right and check.test and session.ask(cell, check.test, True).results != [None]:
@@ -129,27 +131,17 @@ def _judged(exercise: Exercise, cases: list[Case], outcome: Outcome) -> Verdict:
         return Verdict(exercise.name, Status.CRASHED, "What it returned could not be judged.")
 
 
-def _dependencies(cells: list[str], name: str, followed_by: str = "") -> set[str]:
-    """The student's names that the cells which define `name` mention, and so on from those."""
+def _callees(cells: list[str], name: str) -> set[str]:
+    """The student's names that the cells which define `name` call, and so on from those."""
     defined = [(names_defined(cell), re.sub("#.*", "", cell)) for cell in cells]
     everything = set().union(*(names for names, _ in defined))
     found, queue = {name}, [name]
     for current in queue:
         for names, code in defined:
-            words = (
-                re.findall(rf"\b(\w+){re.escape(followed_by)}", code) if current in names else []
-            )
+            words = re.findall(r"(\w+)\(", code) if current in names else []
             queue += (new := everything.intersection(words) - found)
             found |= new
     return found - {name}
-
-
-def _uses_a_later_cell(cells: list[str], name: str) -> bool:
-    """If so, the student may have run the check after that cell, which may even be an import."""
-    last = max((n for n, cell in enumerate(cells) if name in names_defined(cell)), default=0)
-    later = cells[last + 1 :]
-    imports = any(re.search(r"^(import|from (?!regressionlab))", cell, re.M) for cell in later)
-    return imports or bool(_dependencies(cells, name) & set().union(*map(names_defined, later)))
 
 
 def _hit_a_limit(outcome: Outcome) -> bool:

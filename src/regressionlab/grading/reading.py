@@ -12,6 +12,8 @@ from regressionlab.grading.kernels.program import names_defined
 
 SIZE_LIMIT = 50 << 20
 CELL_LIMIT = 2000
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # the exchange finds feedback by these
+_DOCUMENTS = (".doc", ".docx", ".heic", ".jpeg", ".jpg", ".odt", ".pdf", ".png")
 
 
 class Unreadable(Exception):
@@ -42,6 +44,12 @@ def notebooks_in(folder: Path) -> list[Path]:
     return [path for path in paths if not is_clutter(path.relative_to(folder))]
 
 
+def documents_in(folder: Path) -> list[Path]:
+    """Files that may hold a written answer."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() in _DOCUMENTS)
+    return [path for path in paths if not is_clutter(path.relative_to(folder))]
+
+
 def is_plain_file(path: Path) -> bool:
     """A link could lead to a master, or to another student's work."""
     return path.is_file() and not path.is_symlink() and path.stat().st_size <= SIZE_LIMIT
@@ -50,7 +58,7 @@ def is_plain_file(path: Path) -> bool:
 def digest(folder: Path) -> str:
     """Changes whenever something that grading reads has changed."""
     total = hashlib.sha256()
-    for path in (*notebooks_in(folder), folder / "timestamp.txt"):
+    for path in (*notebooks_in(folder), *documents_in(folder), folder / "timestamp.txt"):
         total.update(bytes(path.relative_to(folder)))
         try:
             total.update(path.read_bytes() if is_plain_file(path) else b"")
@@ -96,8 +104,14 @@ def other_topic(cells: list[Cell], topic: str) -> str | None:
     return best if counts[best] > len(own) else None
 
 
+def attempted(cells: list[Cell], stubs: dict[str, str]) -> int:
+    """How many answers have something in place of their blank text."""
+    pairs = ((n, cell) for cell in cells for n in (cell.grade_id, *names_defined(cell.source)))
+    return len({n for n, cell in pairs if n in stubs and cell.source.strip() != stubs[n]})
+
+
 def read(
-    folder: Path, topic: str, blank: list[Cell], filename: str
+    folder: Path, topic: str, stubs: dict[str, str], filename: str
 ) -> tuple[list[Cell], list[str]]:
     """The cells of the notebook that counts, and notes on how it was chosen."""
     found: dict[str, list[Cell]] = {}
@@ -114,14 +128,14 @@ def read(
             notes.append(f"{name} belongs to {other}")
         elif all(_text(cells) != _text(seen) for seen in found.values()) or name == filename:
             found[name] = cells
-    worked = {name: cells for name, cells in found.items() if _text(cells) != _text(blank)}
+    worked = {name: count for name, cells in found.items() if (count := attempted(cells, stubs))}
     if problems and filename not in worked:
         raise Unreadable("; ".join(problems.values()))
     if not found:
         others = [path.name for path in sorted(folder.iterdir()) if not is_clutter(Path(path.name))]
         raise Unreadable("; ".join(notes) or f"there is no notebook, only: {', '.join(others)}")
-    if len(worked) > 1 and filename not in worked:
-        raise Unreadable(f"which counts of {', '.join(worked)}? Rename that one to {filename}")
+    if len(worked) > 1 and worked.get(filename, 0) < max(worked.values()):
+        raise Unreadable(f"which counts of {', '.join(worked)}? Move the others away")
     chosen = filename if filename in worked else next(iter(worked or found))
     notes += [f"graded {chosen} in place of {filename}"] * (chosen != filename)
     notes += [f"set aside {name}" for name in (*found, *problems) if name != chosen]

@@ -4,6 +4,8 @@ import copy
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from regressionlab.grading.assignment import Assignment, Role
@@ -17,12 +19,12 @@ _WORTH_A_LOOK = re.compile(r"BEGIN SOLUTION|regressionlab\.(exercises|checking)|
 class Rebuilt:
     cells: list[dict[str, Any]] = field(default_factory=list)  # in the master's order
     program: list[dict[str, Any]] = field(default_factory=list)  # code, in the student's order
-    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    answers: dict[str, Any] = field(default_factory=dict)  # all that a marker may have judged
     blank: set[str] = field(default_factory=set)  # written answers that were surely not attempted
     notes: list[str] = field(default_factory=list)
 
 
-def rebuild(assignment: Assignment, submitted: list[Cell]) -> Rebuilt:
+def rebuild(assignment: Assignment, submitted: list[Cell], documents: list[Path]) -> Rebuilt:
     """Cells are plain dictionaries in Jupyter's format, shared between the fields."""
     roles, blank, rebuilt = assignment.roles, assignment.blank_cells, Rebuilt()
     submitted = [cell for cell in submitted if cell.source.strip()]
@@ -30,6 +32,7 @@ def rebuild(assignment: Assignment, submitted: list[Cell]) -> Rebuilt:
     if not any(place is not None and roles[place] is Role.ANSWER for place in places):
         raise Unreadable("the notebook holds none of this assignment's answers")
     _place_loose_prose(assignment, submitted, places)
+    submitted, places = _join_written(assignment, submitted, places)
     counting = _versions_that_count(assignment, submitted, places, rebuilt.notes)
 
     own = [dict(cell) for cell in copy.deepcopy(assignment.template)]
@@ -55,20 +58,41 @@ def rebuild(assignment: Assignment, submitted: list[Cell]) -> Rebuilt:
             rebuilt.program.append(target)
 
     _restore_provided(assignment, own, counting, rebuilt)
-    has_prose = any(cell["cell_type"] == "markdown" for cells in added.values() for cell in cells)
-    for place, kept in enumerate(own):
-        rebuilt.cells += [kept, *added[place]]
-        name, nearby = blank[place].grade_id, added[place] or added[place - 1]
-        if roles[place] in Role.STUDENTS:
-            rebuilt.answers[name] = kept
-        if roles[place] in (Role.ANSWER, Role.WRITTEN, Role.CHECK) and place not in counting:
-            rebuilt.notes.append(f"restored the missing cell {name}")
-        untouched = kept["source"].strip() == blank[place].source.strip()
-        if roles[place] is Role.WRITTEN and untouched and not (has_prose or nearby):
-            rebuilt.blank.add(name)
+    rebuilt.cells = [cell for place, kept in enumerate(own) for cell in (kept, *added[place])]
+    _take_stock(assignment, own, added, documents, rebuilt)
+    for place, cell in enumerate(blank):
+        if cell.grade_id and place not in counting:
+            rebuilt.notes.append(f"restored the missing cell {cell.grade_id}")
     if sign := _WORTH_A_LOOK.search("\n".join(cell["source"] for cell in rebuilt.program)):
         rebuilt.notes.append(f"worth a look: the code holds {sign[0]!r}")
     return rebuilt
+
+
+def _take_stock(
+    assignment: Assignment,
+    own: list[dict[str, Any]],
+    added: dict[int, list[dict[str, Any]]],
+    documents: list[Path],
+    rebuilt: Rebuilt,
+) -> None:
+    """A written answer is blank only if there is nowhere else that it could be."""
+    prose = [cell for cells in added.values() for cell in cells if _is_prose(cell)]
+    rebuilt.notes += [f"also handed in {path.name}" for path in documents]
+    for place, role in enumerate(assignment.roles):
+        name = assignment.blank_cells[place].grade_id
+        if role is Role.ANSWER:
+            rebuilt.answers[name] = own[place]["source"].strip()
+        elif role is Role.WRITTEN:
+            cells = [own[place], *added[place - 1], *added[place], *prose]
+            work = [[cell["source"].strip(), cell.get("attachments") or {}] for cell in cells]
+            work += [[path.name, path.lstat().st_size] for path in documents]
+            rebuilt.answers[name] = work
+            if work == [[assignment.stubs[name], {}]]:
+                rebuilt.blank.add(name)
+
+
+def _is_prose(cell: dict[str, Any]) -> bool:
+    return cell["cell_type"] != "code" or not re.sub("#.*", "", cell["source"]).strip()
 
 
 def _place(assignment: Assignment, cell: Cell) -> int | None:
@@ -90,22 +114,52 @@ def _place_loose_prose(assignment: Assignment, cells: list[Cell], places: list[i
                 places[index] = above + 1
 
 
+def _join_written(
+    assignment: Assignment, cells: list[Cell], places: list[int | None]
+) -> tuple[list[Cell], list[int | None]]:
+    """The marker sees every part of a written answer that was split or copied, in one cell."""
+    first: dict[int, Cell] = {}
+    kept = []
+    for cell, place in zip(cells, places, strict=True):
+        if (
+            place is None
+            or assignment.roles[place] is not Role.WRITTEN
+            or (whole := first.setdefault(place, cell)) is cell
+        ):
+            kept.append((cell, place))
+        elif cell.source not in whole.source:
+            whole.source += f"\n\n{cell.source}"
+            whole.attachments |= cell.attachments
+    return [cell for cell, _ in kept], [place for _, place in kept]
+
+
 def _versions_that_count(
     assignment: Assignment, cells: list[Cell], places: list[int | None], notes: list[str]
 ) -> dict[int, Cell]:
-    """For each place, the last version that has work in it."""
-    counting: dict[int, Cell] = {}
+    """For each place, the last of the versions that look most like an answer."""
+    versions = defaultdict(list)
     for cell, place in zip(cells, places, strict=True):
-        if place is None:
-            continue
+        if place is not None:
+            versions[place].append(cell)
+    counting = {}
+    for place, found in versions.items():
         blank = assignment.blank_cells[place]
-        if place in counting and blank.grade_id:
+        counting[place] = max(reversed(found), key=partial(_likeness, blank))
+        if blank.grade_id and len(found) > 1:
             notes.append(f"{blank.grade_id} appears more than once")
-        if place not in counting or cell.source.strip() != blank.source.strip():
-            counting[place] = cell
-        if blank.grade_id and not cell.grade_id:
+        if blank.grade_id and not any(cell.grade_id for cell in found):
             notes.append("matched cells that had lost their metadata")
     return counting
+
+
+def _likeness(blank: Cell, cell: Cell) -> tuple[bool, ...]:
+    definition = f"def {blank.grade_id}("
+    return (
+        cell.source.strip() != blank.source.strip(),
+        cell.kind == blank.kind,
+        definition in cell.source,
+        blank.grade_id in names_defined(cell.source),
+    )
 
 
 def _restore_provided(

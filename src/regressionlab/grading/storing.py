@@ -41,7 +41,7 @@ def store(assignment: Assignment, recorder: Recorder, result: Result, grader: An
         record.answers, record.remark = before.answers, before.remark
     else:
         _write_notebook(assignment, result)
-        record.answers = {name: _digest(cell) for name, cell in rebuilt.answers.items()}
+        record.answers = {name: _digest(work) for name, work in rebuilt.answers.items()}
         changed = [name for name, old in before.answers.items() if record.answers.get(name) != old]
         timestamp = _timestamp(assignment.folder("autograded", student), rebuilt.notes)
         record.remark = recorder.record(
@@ -65,8 +65,7 @@ def store(assignment: Assignment, recorder: Recorder, result: Result, grader: An
 
 
 def copy_receipts(source: Path, target: Path) -> None:
-    """The exchange finds a student's feedback by these files."""
-    for name in ("timestamp.txt", "submission_secret.txt"):
+    for name in reading.RECEIPTS:
         if reading.is_plain_file(source / name):
             workspace.write(target / name, (source / name).read_bytes())
 
@@ -85,9 +84,8 @@ def _write_notebook(assignment: Assignment, result: Result) -> None:
     copy_receipts(assignment.folder("submitted", result.student), folder)
 
 
-def _digest(cell: dict[str, Any]) -> str:
-    work = json.dumps([cell["source"].strip(), cell.get("attachments") or {}])
-    return hashlib.sha256(work.encode()).hexdigest()[:16]
+def _digest(work: Any) -> str:
+    return hashlib.sha256(json.dumps(work).encode()).hexdigest()[:16]
 
 
 def _timestamp(folder: Path, notes: list[str]) -> datetime | None:

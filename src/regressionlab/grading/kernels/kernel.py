@@ -1,7 +1,9 @@
 """The process where submitted code runs. It answers the grader in lines of JSON."""
 
+import os
 import random
 import socket
+import sys
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ def serve(channel: socket.socket) -> None:
     # Unseeded code then gets the same marks each time.
     random.seed(0)
     np.random.seed(0)
+    sys.path.append(os.getcwd())  # for a module that a cell writes
     send(ready=True)
     setup = plain.loads(requests.readline())
     limits.SECONDS = setup["seconds"]
@@ -41,9 +44,12 @@ def serve(channel: socket.socket) -> None:
     for line in requests:
         name, at_end = plain.loads(line)
         task = plain.loads(requests.readline())
+        scope, answer = final, program.answers.get(name, ...)
+        if name in program.scopes and not at_end:
+            scope, answer = program.scopes[name], program.scopes[name][name]
         program.names.clear()
-        program.names.update(final if at_end else program.scopes.get(name, final))
-        send(outcome=_attempt(task, program.answers.get(name, ...), program.names))
+        program.names.update(scope)
+        send(outcome=_attempt(task, answer, program.names))
 
 
 def _attempt(task: Task, answer: Any, names: dict[str, Any]) -> Outcome:

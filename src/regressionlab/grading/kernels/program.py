@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import io
 import re
 from collections.abc import Callable
@@ -29,10 +30,15 @@ class Statement:
     filename: str
 
     def binds(self) -> set[str]:
-        if isinstance(self.node, ast.FunctionDef):
-            return {self.node.name}
-        names = (node for node in ast.walk(self.node) if isinstance(node, ast.Name))
-        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        names, nodes = set(), list[ast.AST]([self.node])
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                names.add(node.name)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.add(node.id)
+            elif not isinstance(node, ast.Lambda | ast.comprehension):
+                nodes += ast.iter_child_nodes(node)
+        return names
 
     def is_stub(self) -> bool:
         if isinstance(self.node, ast.FunctionDef):
@@ -72,6 +78,8 @@ class Program:
 
     def _parse(self, cell: int, source: str) -> list[Statement]:
         try:
+            # These magics would run the whole cell as one statement.
+            source = re.sub(r"\A\s*%%(time|capture|prun)\b.*", "", source)
             source = self.shell.transform_cell(source)
             filename, nodes = self.shell.compile.cache(source, cell), ast.parse(source).body
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -98,16 +106,21 @@ class Program:
             self._too_early = [early for early in self._too_early if not early.binds() & bound]
             for name, kind in self.kinds.items():
                 value = self.names.get(name)
-                is_new = value is not before[name] or name in bound & self.names.keys()
+                is_new = name in self.names and (name in bound or value is not before[name])
                 # `mse = mse(y, y_hat)` uses an answer. It does not replace it.
                 if is_new and (kind != "function" or callable(value) or name not in self.answers):
                     self.answers[name] = value
                     changed.add(name)
-        self.scopes |= dict.fromkeys(changed, dict(self.names))
+        for name in changed:
+            self.scopes[name] = self.names | {name: self.answers[name]}
+            if self.kinds[name] != "function":  # a later cell may change a value in place
+                with contextlib.suppress(Exception):
+                    self.scopes[name][name] = copy.deepcopy(self.answers[name])
 
     def _fail(self, name: str, crash: Crash, by_def: bool) -> None:
         if by_def or self.kinds[name] != "function" or name not in self.answers:
             self.answers[name] = crash
+            self.scopes.pop(name, None)
 
     def _execute(self, statement: Statement) -> Crash | None:
         output = self.outputs[statement.cell]
@@ -118,7 +131,7 @@ class Program:
             try:
                 with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
                     module = ast.Module([statement.node], [])
-                    exec(compile(module, statement.filename, "exec"), self.names)
+                    exec(self.shell.compile(module, statement.filename, "exec"), self.names)
                 return None
             except MemoryError:
                 raise  # what it holds on to would starve the rest

@@ -2,11 +2,12 @@
 
 import contextlib
 import functools
+import os
 import re
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -36,20 +37,22 @@ class Sender:
     name: str = ""
 
 
-@dataclass
+@dataclass(eq=False)
 class File:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
     sender: Sender | None = None
     attempt: str = ""  # sorts by time
-    own_path: str = ""
+    own_path: str = ""  # empty for a receipt
     late: bool = False
 
 
 @contextlib.contextmanager
-def opened(source: Path, assignment: str, stem: str) -> Iterator[list[File]]:
-    """The files that are neither clutter nor receipts. Nothing is unpacked."""
+def opened(
+    source: Path, assignment: str, stem: str, usernames: Sequence[str] = ()
+) -> Iterator[list[File]]:
+    """The files that are not clutter. Nothing is unpacked."""
     with contextlib.ExitStack() as stack:
         if source.is_dir():
             files = _in_folder(source)
@@ -63,8 +66,8 @@ def opened(source: Path, assignment: str, stem: str) -> Iterator[list[File]]:
                 f"{source} holds more than {FILE_LIMIT:,} files or {SIZE_LIMIT >> 30} GB."
             )
         files = [f for f in files if not reading.is_clutter(f.path) and f.path.name != "index.html"]
-        _identify(files, assignment, stem)
-        yield [file for file in files if file.own_path or not file.sender]
+        _identify(files, assignment, stem, usernames)
+        yield files
 
 
 def _path(name: str) -> PurePosixPath:
@@ -96,24 +99,18 @@ def _in_archive(archive: zipfile.ZipFile) -> list[File]:
     return files
 
 
-def _identify(files: list[File], assignment: str, stem: str) -> None:
+def _identify(files: list[File], assignment: str, stem: str, usernames: Sequence[str]) -> None:
     """A download has one layout: the first that most of its notebooks follow."""
+    notebooks = [file for file in files if reading.is_notebook(file.path)] or files
     for platform, layout in _LAYOUTS.items():
-        matches = [re.fullmatch(f"(?:[^/]*/)*?{layout}", str(file.path)) for file in files]
-        pairs = list(zip(files, matches, strict=True))
-        votes = [bool(match) for file, match in pairs if reading.is_notebook(file.path)]
-        folders = {file.path.parent for file in files if reading.is_notebook(file.path)}
-        if (
-            any(votes)
-            and 2 * sum(votes) >= len(votes)
-            and (platform != "canvas" or len(folders) < 2)
-        ):
-            found = [(file, match.groupdict()) for file, match in pairs if match]
-            title = _shared_title([parts["id"] for _, parts in found], assignment, stem)
-            for file, parts in found:
-                identity = (
-                    re.sub(title, "", parts["id"]) if platform == "blackboard" else parts["id"]
-                )
+        matches = {file: re.fullmatch(f"(?:[^/]*/)*?{layout}", str(file.path)) for file in files}
+        found = {file: match.groupdict() for file, match in matches.items() if match}
+        if platform == "canvas" and len({file.path.parent for file in notebooks}) > 1:
+            continue
+        if found and 2 * len(found.keys() & notebooks) >= len(notebooks):
+            title = _title(found, usernames, stem) if platform == "blackboard" else ""
+            for file, parts in found.items():
+                identity = parts["id"].removeprefix(title)
                 file.sender = Sender(platform, identity, parts.get("name", "").strip())
                 file.attempt = _sortable(parts.get("when", ""))
                 file.own_path, file.late = parts["file"] or "", bool(parts.get("late"))
@@ -121,18 +118,29 @@ def _identify(files: list[File], assignment: str, stem: str) -> None:
     _identify_plain(files, assignment, stem)
 
 
-def _shared_title(prefixes: list[str], assignment: str, stem: str) -> str:
-    """A pattern for Blackboard's `<assignment>_`. Both it and a username may hold underscores."""
-    words = [prefix.split("_")[:-1] for prefix in prefixes]
-    shared = next((n for n, w in enumerate(zip(*words, strict=False)) if len(set(w)) > 1), None)
-    title = "_".join(min(words, key=len)[:shared]) + "_"
-    known = re.match(f".*(?:{re.escape(assignment)}|{re.escape(stem)})_", title)
-    return "^" + re.escape(known[0] if known else title)
+def _title(found: dict[File, dict[str, str]], usernames: Sequence[str], stem: str) -> str:
+    """Blackboard's `<title>_`. Both it and the username after it may hold underscores."""
+    names = {parts["id"] for parts in found.values()}
+    shared = os.path.commonprefix(list(names))
+    titles = [shared[: n + 1] for n, letter in enumerate(shared) if letter == "_"]
+    titles = [t for t in titles if not any(" " in name[len(t) :] for name in names)] or [""]
+    receipts = (file for file, parts in found.items() if not parts["file"] and file.size < 10**5)
+    stated = re.findall(
+        r"Name: .*\((\S+)\)", b"\n".join(f.read() for f in receipts).decode("latin-1")
+    )
+    for known in ({*stated}, {*usernames}):
+        fits = {title: sum(name[len(title) :] in known for name in names) for title in titles}
+        if best := max(fits.values()):
+            titles = [title for title in titles if fits[title] == best]
+    if len(titles) > 1 and len(names) == 1 and not titles[-1].endswith(f"{stem}_"):
+        choices = " or ".join(shared[len(title) :] for title in titles)
+        raise Refusal(f"Is {shared} from {choices}? Put the file in a folder of that name.")
+    return titles[-1]
 
 
 def _sortable(when: str) -> str:
     if " " not in when:
-        return when.zfill(20)
+        return when and when.zfill(20)
     try:  # Brightspace leaves the colon out of the time
         return str(dateutil.parser.parse(re.sub(r"(\d)(\d\d\s?[AP]M)", r"\1:\2", when)))
     except (ValueError, OverflowError):
@@ -155,6 +163,8 @@ def _identify_plain(files: list[File], assignment: str, stem: str) -> None:
             if reading.is_notebook(file.path)
         }
         if owner(paths[0][depth]) and len(inside - {""}) < 2:
+            if len(inside) == 1 and "" not in inside:
+                return  # in late/bob.ipynb and in bob/final.ipynb alike, either could be the name
             break
         depth += 1
     for file in files:

@@ -73,6 +73,7 @@ class Roster:
         headings = set(map(squash, header))
         self.platform = next(name for name, signs in _SIGNS.items() if signs & headings)
         self.people: list[Person] = []
+        self.other_rows: list[list[str]] = []  # such as Canvas's "Points Possible"
         self._by_id: dict[str, list[Person]] = defaultdict(list)
         self._by_name: dict[str, list[Person]] = defaultdict(list)
         for row in self.rows:
@@ -108,7 +109,8 @@ class Roster:
         cells = {squash(h): cell.strip() for h, cell in zip(self.header, row, strict=False)}
         ids = [_clean_id(cells.get(heading, "")) for heading in (*_LASTING, *_OTHER_IDS)]
         if not any(ids) or row == self.header:
-            return  # such as Canvas's "Points Possible"
+            self.other_rows.append(row)
+            return
         first, last = cells.get("firstname", ""), cells.get("lastname") or cells.get("surname", "")
         if full := cells.get("fullname") or cells.get("student") or cells.get("name", ""):
             first, last = full.split(",", 1)[::-1] if "," in full else full.rpartition(" ")[::2]
@@ -136,7 +138,8 @@ class Roster:
         elif sender.name:
             agreed = [person for person in by_id if person in by_name]
             nameless = [person for person in by_id if not (person.first or person.last)]
-            own_id = by_id if sender.platform == self.platform == "moodle" else nameless
+            own_id = by_id if sender.platform == self.platform == "moodle" else []
+            own_id = nameless if sender.platform == "canvas" else own_id
             found = agreed or by_name or own_id
         else:
             found = by_id or by_name

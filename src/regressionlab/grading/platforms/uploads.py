@@ -11,8 +11,9 @@ from regressionlab import exercises
 from regressionlab.grading import Refusal, workspace
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.marks import Marks, points_of
+from regressionlab.grading.platforms.attempts import safe_name
 from regressionlab.grading.platforms.downloads import Sender
-from regressionlab.grading.platforms.intake import Origin, folder_name
+from regressionlab.grading.platforms.intake import Origin
 from regressionlab.grading.platforms.rosters import NotFound, Person, Roster, squash
 
 # For each format: what a column of marks looks like, and the heading of a new one.
@@ -92,14 +93,15 @@ def _owners(
         sender = Origin.of(assignment, student).sender
         try:
             # An id other than the download's came from a roster, and is the surer guide.
-            lasting = student != folder_name(sender.id)
+            lasting = student != safe_name(sender.id)
             claims[_first_found(roster, [Sender("", student)] * lasting + [sender])].append(student)
         except NotFound as reason:
             notes.append(f"Not exported: {student} {sender.name} {reason}.".replace("  ", " "))
     owners: dict[Person, str] = {}
     for person, claimants in claims.items():
-        chosen = claimants if len(claimants) == 1 else {folder_name(person.id)} & {*claimants}
-        owners |= {person: student for student in chosen}
+        chosen = claimants if len(claimants) == 1 else {safe_name(person.id)} & {*claimants}
+        if chosen:
+            (owners[person],) = chosen
         for student in sorted({*claimants} - {*chosen}):
             notes.append(f"Not exported: {student}, since other work matches {person.name} too.")
     return owners
@@ -121,15 +123,21 @@ def _column(roster: Roster, name: str, platform: str, heading: str, most: float)
     ]
     if heading:
         found = [n for n, text in headings.items() if squash(text) == squash(heading)]
-        found = found or [n for n, text in headings.items() if squash(heading) in squash(text)]
+        found = found or [n for n, text in headings.items() if _holds(text, heading)]
     else:
         found = [n for n in marked if platform == "moodle" or _names(headings[n], name)]
         others = [n for n in marked if any(_names(headings[n], t) for t in exercises.TOPICS)]
         spare = [n for n in marked if n not in others]
-        if not found and len(marked) == len(spare) == 1:
-            found = spare * (not any(person.row[spare[0]].strip() for person in roster.people))
         if not (found or spare):
             return _add_column(roster, new.format(name=name, most=most), most)
+        found = found or marked[: len(marked) == 1]
+        # Marks that are there already are overwritten only in a column that is surely this one.
+        found = [
+            n
+            for n in found
+            if _title(headings[n]) in (_title(name), "grade")
+            or not any(person.row[n].strip() for person in roster.people)
+        ]
     if len(found) != 1:
         choices = "; ".join(headings[n] for n in marked or headings)
         raise Refusal(f"Say with --column which of these is for {name}: {choices}")
@@ -137,7 +145,21 @@ def _column(roster: Roster, name: str, platform: str, heading: str, most: float)
 
 
 def _names(heading: str, assignment: str) -> bool:
-    return squash(assignment.lstrip("0123456789")) in squash(heading)
+    return _holds(heading, assignment.lstrip("0123456789"))
+
+
+def _holds(heading: str, words: str) -> bool:
+    whole, part = (" ".join(re.findall(r"[^\W_]+", text.casefold())) for text in (heading, words))
+    return f" {part} " in f" {whole} "
+
+
+def _title(heading: str) -> str:
+    """Without the lesson's number, or what a platform adds."""
+    return squash(re.sub(r"^\d+|\(\d+\)$|\[Total Pts.*| Points Grade.*", "", heading))
+
+
+def _is_maximum(row: list[str]) -> bool:
+    return any(cell.strip().casefold() == "points possible" for cell in row)
 
 
 def _add_column(roster: Roster, heading: str, most: float) -> int:
@@ -145,14 +167,14 @@ def _add_column(roster: Roster, heading: str, most: float) -> int:
     column = len(roster.header) - ends_line
     roster.header.insert(column, heading)
     for row in roster.rows:
-        row.insert(column, f"{most:g}" if squash(row[0]) == "pointspossible" else "")
+        row.insert(column, f"{most:g}" if _is_maximum(row) else "")
     return column
 
 
 def _maximum(roster: Roster, column: int, person: Person) -> float | None:
     """What the platform takes the column to be out of, if the roster says."""
     stated = re.findall(r"(?:Total Pts|MaxPoints): ?(?:up to )?([\d.,]+)", roster.header[column])
-    stated += [row[column] for row in roster.rows[:3] if squash(row[0]) == "pointspossible"]
+    stated += [row[column] for row in roster.other_rows if _is_maximum(row)]
     stated += [
         c for h, c in zip(roster.header, person.row, strict=False) if squash(h) == "maximumgrade"
     ]

@@ -1,0 +1,32 @@
+"""The site builds without warnings, shows the pictures, and gives nothing away."""
+
+import shutil
+import subprocess
+
+from bs4 import BeautifulSoup
+
+from regressionlab import exercises, explorers
+from tests import masters
+from tests.browser import lab
+from tests.conftest import need
+from tests.course import PROGRAMS
+from tests.test_notebooks import secrets_of
+
+
+def test_the_site(browser, tmp_path):
+    need((PROGRAMS / "sphinx-build").exists(), 'needs the "site" extra')
+    docs, site = shutil.copytree(masters.ROOT / "docs", tmp_path / "docs"), tmp_path / "site"
+    subprocess.run([PROGRAMS / "sphinx-build", "-qW", docs, site], check=True)
+    lessons = [BeautifulSoup(p.read_bytes(), "html.parser") for p in site.glob("lessons/*.html")]
+    assert len(lessons) == len(exercises.TOPICS)
+    assert sum(len(page.select(".cell_output img[alt]")) for page in lessons) == len(dir(explorers))
+    pages = [*site.glob("*.html"), *site.glob("lessons/*.html")]
+    text = "".join(BeautifulSoup(path.read_bytes(), "html.parser").text for path in pages)
+    assert [line for t in exercises.TOPICS for line in secrets_of(t) if line in text] == []
+
+    for scheme in ("light", "dark"):
+        page = browser.new_page(color_scheme=scheme)
+        page.route("http*://**", lambda route: route.abort())  # MathJax comes from the web
+        for path in pages:
+            page.goto(path.as_uri())
+            assert lab.serious_faults(page) == [], path
