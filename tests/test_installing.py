@@ -70,6 +70,15 @@ def test_start_never_overwrites(tmp_path):
     assert len(list(tmp_path.glob("*/*.ipynb"))) == len(exercises.TOPICS)
 
 
+def test_other_options_go_to_jupyterlab(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.start, "open_lab", lambda *given: opened.append(given))
+    cli.main(["start", "--port", "9000"])
+    cli.main(["start", "--no-browser", "mine"])
+    assert opened == [(Path("course"), ["--port=9000"]), (Path("mine"), ["--no-browser"])]
+
+
 def test_the_conda_environment_asks_for_what_the_project_does():
     project = tomllib.loads((masters.ROOT / "pyproject.toml").read_text())["project"]
     listed = (masters.ROOT / "environment.yml").read_text().replace("-base", "").splitlines()

@@ -1,6 +1,7 @@
 """The `regressionlab` command."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +12,9 @@ FORMATS = ("csv", "canvas", "moodle", "blackboard", "brightspace")
 
 def main(arguments: list[str] | None = None) -> int:
     parser = _parser()
-    options, others = parser.parse_known_args(arguments)
+    options, others = parser.parse_known_args(
+        _joined(sys.argv[1:] if arguments is None else arguments)
+    )
     if others and (options.command != "start" or options.no_lab):
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     try:
@@ -20,6 +23,17 @@ def main(arguments: list[str] | None = None) -> int:
         sys.exit(f"regressionlab: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped. Nothing is lost: run the command again to carry on.")
+
+
+def _joined(arguments: list[str]) -> list[str]:
+    """`--port 9000` as `--port=9000`, so that JupyterLab's values are not taken for the folder."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and re.fullmatch(r"--(port|ip|browser|config|\w+\.\w+)", joined[-1]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _start(options: argparse.Namespace, lab_options: list[str]) -> int:
@@ -51,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     command = commands.add_parser(
         "start",
         help="get the student notebooks, and open them",
-        epilog="Other options go to JupyterLab, and come after FOLDER.",
+        epilog="Other options go to JupyterLab.",
         allow_abbrev=False,
     )
     command.add_argument("folder", nargs="?", type=Path, default="course", metavar="FOLDER")

@@ -74,6 +74,7 @@ def test_prints_warnings_and_changed_inputs_pass_unseen(capsys):
         ("penalty_threshold", w + 1, "a formula with symbols"),
         ("origin_derivative", "2*w*Sxx", "a string, not a SymPy expression in `w`, `Sxx`, `Sxy`"),
         ("origin_derivative", sp.Symbol("S_xx") * w, "the symbol `S_xx`"),
+        ("symmetric_derivative", 2 * sp.Function("sigma")(w) - 1, "the symbol `sigma`"),
         ("origin_derivative", sp.Eq(w, Sxy), "right-hand side"),
         ("origin_derivative", lambda w: w, "a function"),
         ("unit_change", 3, 'one of `"a"`, `"b"`, `"c"`'),

@@ -16,10 +16,10 @@ from regressionlab.checking.verdict import Status, Verdict
 
 
 def judge(exercise: Exercise, cases: list[Case], outcome: Outcome) -> Verdict:
-    first = outcome.results[0] if outcome.results else None
+    for crash in outcome.results[:1] if isinstance(exercise, Function) else outcome.results:
+        if isinstance(crash, Crash) and (_is_blank(crash) or not isinstance(exercise, Function)):
+            return _crashed(exercise, crash)
     with np.errstate(all="ignore"):
-        if isinstance(first, Crash) and (_is_blank(first) or not isinstance(exercise, Function)):
-            return _crashed(exercise, first)
         return _JUDGES[type(exercise)](exercise, cases, outcome)
 
 

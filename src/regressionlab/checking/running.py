@@ -97,7 +97,10 @@ def _evaluate(task: Task, answer: Any, outcome: Outcome) -> None:
         lines.append(sympy.sympify(line))
     outcome.lines = [sympy.latex(line, mul_symbol=r"\,") for line in lines]
     symbols = set().union(*(line.free_symbols for line in lines))
-    outcome.symbols = sorted({str(symbol) for symbol in symbols})
+    undefined = {
+        call.func for line in lines for call in line.atoms(sympy.core.function.AppliedUndef)
+    }
+    outcome.symbols = sorted({str(name) for name in symbols | undefined})
     if not set(outcome.symbols) <= set(task.inputs[0]):
         return
     real = {symbol: sympy.Symbol(str(symbol), real=True) for symbol in symbols}
