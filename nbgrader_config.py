@@ -23,4 +23,5 @@ c.ExchangeCollect.update = True
 c.Autograde.exporter_class = "regressionlab.grading.hooks.Autograde"
 c.GenerateFeedback.exporter_class = "regressionlab.grading.hooks.Feedback"
 c.GenerateFeedback.force = True
+c.ExchangeFactory.release_feedback = "regressionlab.grading.hooks.ReturnFeedback"
 c.ExportApp.plugin_class = "regressionlab.grading.hooks.Export"

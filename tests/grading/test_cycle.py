@@ -35,7 +35,7 @@ def test_from_release_to_returned_feedback(course):
     course.mark_by_hand("model", "centroid_proof", 2.5)
     assert exported(course)["model"] == "15.5"
     course.run("nbgrader", "generate_feedback", TOPIC)
-    course.run("nbgrader", "release_feedback", TOPIC, "--student", me)
+    assert "Not from the exchange" in course.run("nbgrader", "release_feedback", TOPIC)
     course.run("nbgrader", "fetch_feedback", TOPIC)
     (page,) = (course.root / TOPIC / "feedback").glob("*/least_squares.html")
     assert "Is this a sum or a mean?" in page.read_text()

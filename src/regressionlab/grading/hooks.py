@@ -7,6 +7,7 @@ writes anything. That is the only public moment at which a run can still be stop
 import contextlib
 import fnmatch
 import functools
+import glob
 import os
 import pwd
 import shutil
@@ -16,12 +17,12 @@ from typing import Any
 
 from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters import NbGraderException
-from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
-from nbgrader.utils import find_all_files
+from nbgrader.utils import find_all_files, temp_attrs
 
-from regressionlab.grading import Refusal, blanking, marks, pages, records
+from regressionlab.grading import Refusal, blanking, marks, pages, reading, records
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.batch import Grader
 from regressionlab.grading.platforms import uploads
@@ -106,6 +107,21 @@ class Collect(ExchangeCollect):
             self.log.error("Could not collect all of %s: %s", source, error)
             partial.mkdir(exist_ok=True)
         partial.rename(target)
+
+
+class ReturnFeedback(ExchangeReleaseFeedback):
+    """Passes over work that came from a download, on which nbgrader would stop for everyone."""
+
+    def copy_files(self) -> None:
+        folders = map(Path, glob.glob(self.src_path))
+        others = [
+            f.parent.name for f in folders if not all((f / r).exists() for r in reading.RECEIPTS)
+        ]
+        if others:
+            self.log.warning("Not from the exchange, so not returned there: %s", ", ".join(others))
+        excluded = ",".join([self.coursedir.student_id_exclude, *others])
+        with temp_attrs(self.coursedir, student_id_exclude=excluded):
+            super().copy_files()
 
 
 class Autograde(NotebookExporter):

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import re
 import stat
 import unicodedata
@@ -121,8 +120,9 @@ def _identify(files: list[File], assignment: str, stem: str, usernames: Sequence
 def _title(found: dict[File, dict[str, str]], usernames: Sequence[str], stem: str) -> str:
     """Blackboard's `<title>_`. Both it and the username after it may hold underscores."""
     names = {parts["id"] for parts in found.values()}
-    shared = os.path.commonprefix(list(names))
-    titles = [shared[: n + 1] for n, letter in enumerate(shared) if letter == "_"]
+    first = min(names)
+    titles = [first[: n + 1] for n, letter in enumerate(first) if letter == "_"]
+    titles = [title for title in titles if all(name.startswith(title) for name in names)]
     titles = [t for t in titles if not any(" " in name[len(t) :] for name in names)] or [""]
     receipts = (file for file, parts in found.items() if not parts["file"] and file.size < 10**5)
     stated = re.findall(
@@ -133,8 +133,8 @@ def _title(found: dict[File, dict[str, str]], usernames: Sequence[str], stem: st
         if best := max(fits.values()):
             titles = [title for title in titles if fits[title] == best]
     if len(titles) > 1 and len(names) == 1 and not titles[-1].endswith(f"{stem}_"):
-        choices = " or ".join(shared[len(title) :] for title in titles)
-        raise Refusal(f"Is {shared} from {choices}? Put the file in a folder of that name.")
+        choices = " or ".join(first[len(title) :] for title in titles)
+        raise Refusal(f"Is {first} from {choices}? Put the file in a folder of that name.")
     return titles[-1]
 
 
