@@ -18,12 +18,16 @@ def cell_called(notebook, name):
 def test_a_killed_grader_carries_on(tmp_path):
     unbroken, broken = Course(tmp_path / "unbroken"), Course(tmp_path / "broken")
     for course in (unbroken, broken):
-        for number in range(24):
+        for number in range(60):
             course.hand_in(f"s{number}", Work(mae=WRONG_MAE) if number % 2 else Work())
     unbroken.autograde()
-    for done in (1, 7, 15):
-        grader = broken.start("nbgrader", "autograde", TOPIC)
-        while len(list(broken.work.glob("autograded/*/*/*.ipynb"))) < done:
+
+    def written():
+        return len(list(broken.work.glob("autograded/*/*/*.ipynb")))
+
+    for more in (1, 4, 7):
+        goal, grader = written() + more, broken.start("nbgrader", "autograde", TOPIC)
+        while written() < goal:
             assert grader.poll() is None
             time.sleep(0.002)
         helpers = psutil.Process(grader.pid).children(recursive=True)
