@@ -1,6 +1,7 @@
 """Killed graders, resubmissions, manual marks, and changes to the master."""
 
 import copy
+import glob
 import time
 
 import psutil
@@ -23,7 +24,8 @@ def test_a_killed_grader_carries_on(tmp_path):
     unbroken.autograde()
 
     def written():
-        return len(list(broken.work.glob("autograded/*/*/*.ipynb")))
+        # Unlike `Path.glob`, this bears with a folder that is replaced while it looks.
+        return len(glob.glob("autograded/*/*/*.ipynb", root_dir=broken.work))
 
     for more in (1, 4, 7):
         goal, grader = written() + more, broken.start("nbgrader", "autograde", TOPIC)
