@@ -34,6 +34,11 @@ def test_the_server_is_private(url):
     assert {s.laddr.ip for s in sockets if s.laddr.port == port} <= {"127.0.0.1", "::1"}
 
 
+def test_the_server_loads_our_extension(url, folder):
+    loaded = "regressionlab.server | extension was successfully loaded"
+    lab.wait_for(lambda: loaded in (folder / "server.log").read_text())
+
+
 def test_a_first_lesson(browser, url):
     notebook = Notebook(browser, url(""))
     page = notebook.page
