@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 from tests.browser import lab
-from tests.course import TOPIC, Work, full
+from tests.course import FILENAME, TOPIC, Work, full
+from tests.grading.test_penalties import ZERO, set_due_date
 
 PROOF = "Divide by $n$. <img src=x onerror='document.title=1'><script>document.title=1</script>"
 
@@ -27,6 +28,20 @@ def test_the_formgrader_autogrades_and_takes_a_manual_mark(browser, course):
             page.locator("#centroid_proof").fill("2.5")
             page.keyboard.press("Tab")
     assert course.grades()["a"]["centroid_proof"] == (None, 2.5, False)
+
+
+def test_the_formgrader_applies_the_late_rule(browser, course):
+    course.configure(ZERO)
+    set_due_date(course, "02-01")
+    course.hand_in("a", {FILENAME: Work(), "timestamp.txt": b"2027-02-02 09:00:00 UTC"})
+    with lab.lab(course.root, "jupyter", "lab", "--allow-root") as url:
+        page = browser.new_page()
+        page.request.get(url("lab"))
+        for button in ("autograde", "generate-feedback"):
+            page.goto(url(f"formgrader/manage_submissions/{TOPIC}"))
+            page.locator(f"td.{button} a").click()
+            expect(page.locator("#success-modal")).to_contain_text("Successfully")
+    assert "late penalty of 13" in course.feedback("a")
 
 
 def test_feedback_and_the_report_are_accessible(browser, course):

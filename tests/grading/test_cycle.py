@@ -59,16 +59,6 @@ def test_every_lesson_gives_the_model_all_its_marks_and_a_blank_none(tmp_path):
         assert course.marks(topic) == {"model": right, "stripped": right, "blank": none}
 
 
-def test_a_late_penalty_is_applied(course):
-    course.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    course.run("nbgrader", "db", "assignment", "add", TOPIC, "--duedate=2027-02-01 12:00:00 UTC")
-    for student, day in (("prompt", "01-31"), ("late", "02-02")):
-        stamp = f"2027-{day} 09:00:00 UTC".encode()
-        course.hand_in(student, {FILENAME: Work(), "timestamp.txt": stamp})
-    course.autograde()
-    assert exported(course) == {"prompt": "13.0", "late": "0.0"}
-
-
 def test_collect_follows_no_link(course):
     inbound = course.work / "exchange/regressionlab/inbound"
     folder = inbound / f"linker+{TOPIC}+2027-01-05 10:00:00.000000 UTC+abc"

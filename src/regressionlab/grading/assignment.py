@@ -128,15 +128,11 @@ class Assignment:
             book.update_or_create_assignment(self.name)
             cells = nbformat.v4.new_notebook(metadata=self.released.metadata)
             cells.cells = self.template
-            SaveCells().preprocess(cells, self.resources(""))
+            names = {"assignment": self.name, "notebook": self.path.stem}
+            SaveCells().preprocess(cells, {"nbgrader": names | {"db_url": self.course.db_url}})
             workspace.write(stamp, self.version)
             book.db.expire_all()
         return [f"{name} was added after grading began, and is not graded." for name in added]
-
-    def resources(self, student: str) -> dict[str, Any]:
-        """What nbgrader's preprocessors expect to be told."""
-        names = {"assignment": self.name, "notebook": self.path.stem, "student": student}
-        return {"nbgrader": names | {"db_url": self.course.db_url}}
 
     @functools.cached_property
     def version(self) -> str:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from traitlets import Bool, Float, Int
 from traitlets.config import LoggingConfigurable
 
-from regressionlab.grading import Refusal, reading, records, workspace
+from regressionlab.grading import Refusal, penalties, reading, records, workspace
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.kernels import confinement
 from regressionlab.grading.kernels.client import Launcher
@@ -41,7 +41,8 @@ class Grader(LoggingConfigurable):
             due = [s for s in students if force or not self._is_current(assignment, s, recorded)]
             with contextlib.closing(self._results(assignment, due)) as results:
                 for result in tqdm(results, assignment.name, len(due), disable=not due):
-                    store(assignment, recorder, result, self)
+                    store(assignment, recorder, result, self.seconds)
+            penalties.update(assignment, book)
         return due
 
     def _is_current(self, assignment: Assignment, student: str, recorded: set[str]) -> bool:

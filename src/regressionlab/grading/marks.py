@@ -5,7 +5,7 @@ from typing import Any
 
 from nbgrader import api
 
-from regressionlab.grading import records
+from regressionlab.grading import penalties, records
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.records import Record
 
@@ -45,6 +45,7 @@ def points_of(assignment: Assignment) -> dict[str, float]:
 
 def of_class(assignment: Assignment, book: Any, only: str | None = None) -> dict[str, Marks]:
     """Everyone who has handed something in, or `only` one of them."""
+    penalties.update(assignment, book, only)
     grade, comment = api.Grade, api.Comment
 
     def rows(table: Any, *columns: Any) -> Any:

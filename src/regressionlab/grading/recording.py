@@ -12,7 +12,6 @@ class Recorder:
         self.db = book.db
         found = book.find_notebook(notebook, assignment)
         self.notebook_id, self.assignment_id = found.id, found.assignment_id
-        self.has_due_date = found.assignment.duedate is not None
         self.graded = {c.id: (c.name, c.max_score) for c in (*found.grade_cells, *found.task_cells)}
         self.commented = {c.id: c.name for c in (*found.solution_cells, *found.task_cells)}
 

@@ -8,7 +8,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
 
 from regressionlab.checking import Verdict, showing
@@ -28,14 +27,14 @@ class Result:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
 
 
-def store(assignment: Assignment, recorder: Recorder, result: Result, grader: Any) -> None:
+def store(assignment: Assignment, recorder: Recorder, result: Result, seconds: float) -> None:
     student, rebuilt = result.student, result.rebuilt
     before = records.load(assignment, student)
     if before.fingerprint:
         records.save(assignment, student, replace(before, fingerprint=""))
     for step in ("feedback", "autograded"):
         shutil.rmtree(assignment.folder(step, student), ignore_errors=True)
-    record = Record(result.fingerprint, grader.seconds, result.problem)
+    record = Record(result.fingerprint, seconds, result.problem)
     if result.problem:
         recorder.withdraw(student)
         record.answers, record.remark = before.answers, before.remark
@@ -52,9 +51,6 @@ def store(assignment: Assignment, recorder: Recorder, result: Result, grader: An
             [*changed, *(f"check-{name}" for name in changed)],
             before.remark,
         )
-        if timestamp and recorder.has_due_date:
-            late = AssignLatePenalties(parent=grader)
-            late.preprocess(assignment.released, assignment.resources(student))
         record.notes = list(dict.fromkeys(rebuilt.notes))
         record.notes += [f"{name} changed after you marked it" for name in record.remark]
         record.verdicts = [

@@ -1,0 +1,62 @@
+"""A late penalty follows the due date and the marks as they are now, with no regrading."""
+
+import csv
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.course import FILENAME, TOPIC, Work
+from tests.grading.test_cycle import exported
+
+ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
+
+
+def set_due_date(course, day):
+    course.run("nbgrader", "db", "assignment", "add", TOPIC, f"--duedate=2027-{day} 12:00:00 UTC")
+
+
+def gradebook(course):
+    return Gradebook(f"sqlite:///{course.work / 'gradebook.db'}", "regressionlab")
+
+
+def uploaded(course):
+    course.run("regressionlab", "export", TOPIC, "--to=marks.csv")
+    with open(course.root / "marks.csv") as file:
+        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def course(course):
+    for student, day in (("prompt", "01-31"), ("late", "02-02")):
+        stamp = f"2027-{day} 09:00:00 UTC".encode()
+        work = Work(centroid_proof="Set the derivative to zero.")
+        course.hand_in(student, {FILENAME: work, "timestamp.txt": stamp})
+    return course
+
+
+def test_it_takes_in_later_marks_and_extensions(course):
+    course.configure(ZERO)
+    set_due_date(course, "02-01")
+    course.autograde()
+    with gradebook(course) as book:
+        assert book.find_submission(TOPIC, "late").late_submission_penalty == 13
+    for student in ("prompt", "late"):
+        course.mark_by_hand(student, "centroid_proof", 2)
+    assert exported(course) == {"prompt": "15.0", "late": "0.0"}
+
+    with gradebook(course) as book:
+        book.grant_extension(TOPIC, "late", days=1)
+    course.run("nbgrader", "generate_feedback", TOPIC)
+    assert "15 of 16 marks" in course.feedback("late")
+
+
+def test_it_follows_a_due_date_and_a_rule_that_change(course):
+    course.autograde()
+    for student in ("prompt", "late"):
+        course.mark_by_hand(student, "centroid_proof", 2)
+    set_due_date(course, "02-01")
+    assert uploaded(course) == {"prompt": "15", "late": "15"}
+    course.configure(ZERO)
+    assert uploaded(course) == {"prompt": "15", "late": "0"}
+    set_due_date(course, "02-03")
+    assert uploaded(course) == {"prompt": "15", "late": "15"}
