@@ -1,6 +1,7 @@
 """Exercises of 05_logistic_loss."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -176,21 +177,18 @@ def _classes(rng: Generator, rows: int, truth: Any) -> tuple[Any, Any]:
     return X, np.eye(truth.shape[1])[scores.argmax(axis=1)]
 
 
-def _class_gradient(X: Any, Y: Any, W: Any) -> Any:
-    return slope_of(lambda V: _class_loss(X, Y, V), W)
-
-
 def _class_gradient_cases(rng: Generator) -> Iterator[Case]:
     for rows, shape in ((3, (2, 3)), (6, (3, 2)), (15, (3, 3))):
         W = numbers(rng, shape, 0.1, 1)
         X, Y = _classes(rng, rows, W)
-        yield Case(_class_gradient(X, Y, W), X=X, Y=Y, W=W)
+        yield Case(slope_of(partial(_class_loss, X, Y), W), X=X, Y=Y, W=W)
 
 
 def _training_path(case: Case) -> list[Any]:
     path = [np.zeros((case.X.shape[1], case.Y.shape[1]))]
+    loss = partial(_class_loss, case.X, case.Y)
     while len(path) <= case.steps:
-        path.append(path[-1] - case.rate * _class_gradient(case.X, case.Y, path[-1]))
+        path.append(path[-1] - case.rate * slope_of(loss, path[-1]))
     return path
 
 

@@ -16,13 +16,16 @@ def spread(labels: Any) -> float:
     return float(min(abs(labels - labels[:, None]).sum(axis=1), default=0))
 
 
-def score(x: Any, y: Any, threshold: float, cost: Callable[[Any], float] = spread) -> float:
-    return float(sum(cost(y[side]) for side in (x > threshold, ~(x > threshold)) if side.any()))
+def profile(x: Any, y: Any, cost: Callable[[Any], float] = spread) -> Callable[[Any], Any]:
+    """Q as a step function of the threshold: a table of every cut, and a way to look one up."""
+    labels = y[np.argsort(x)]
+    cuts = (np.split(labels, [count]) for count in range(len(x) + 1))
+    table = np.array([sum(cost(side) for side in sides if side.size) for sides in cuts])
+    return lambda thresholds: table[np.searchsorted(np.sort(x), thresholds, "right")]
 
 
 def _scores(case: Case, cost: Callable[[Any], float] = spread) -> Any:
-    thresholds = np.ravel(case.threshold)
-    return np.squeeze([score(case.x, case.y, t, cost) for t in thresholds])[()]
+    return profile(case.x, case.y, cost)(case.threshold)
 
 
 def _squares(center: Any, labels: Any) -> Any:
@@ -88,18 +91,16 @@ def _score_cases(rng: Generator) -> Iterator[Case]:
             shuffled, y = rng.permutation(x) * 1.0, _skewed(rng, len(x))
             case = Case(None, about=about, x=shuffled, y=y, threshold=float(threshold))
             case.expected = _scores(case)
-            if about != _ON_A_POINT or score(shuffled, y, threshold - 0.1) != case.expected:
+            if about != _ON_A_POINT or profile(shuffled, y)(threshold - 0.1) != case.expected:
                 break
         yield case
 
 
-def _all_scores(x: Any, y: Any) -> list[float]:
-    return [score(x, y, t) for t in np.unique(x)[:-1]]
-
-
-def _is_best(x: Any, y: Any, threshold: float) -> bool:
-    inside = x.min() <= threshold < x.max()
-    return bool(inside and score(x, y, threshold) <= min(_all_scores(x, y)) + 1e-9)
+def _is_best(x: Any, y: Any, threshold: float, pick: Any = min) -> bool:
+    if not x.min() <= threshold < x.max():
+        return False
+    Q = profile(x, y)
+    return bool(abs(Q(threshold) - pick(Q(np.unique(x)[:-1]))) < 1e-9)
 
 
 def _unsorted_midpoints(x: Any) -> Any:
@@ -122,8 +123,8 @@ def _split_cases(rng: Generator) -> Iterator[Case]:
 
 def _is_unsorted_best(case: Case, got: Any) -> Any:
     tried = [t for t in _unsorted_midpoints(case.x) if t < case.x.max()]
-    least = min(score(case.x, case.y, t) for t in tried)
-    return got in _unsorted_midpoints(case.x) and score(case.x, case.y, got) <= least
+    Q = profile(case.x, case.y)
+    return got in _unsorted_midpoints(case.x) and Q(got) <= min(Q(tried))
 
 
 def _is_greedy(x: Any, y: Any, depth: int, thresholds: Any) -> bool:
@@ -196,10 +197,7 @@ EXERCISES = [
             Slip(
                 "greatest Q",
                 "You return the split with the greatest Q. Q is a loss, so lower is better.",
-                when=lambda case, got: (
-                    case.x.min() <= got < case.x.max()
-                    and score(case.x, case.y, got) == max(_all_scores(case.x, case.y))
-                ),
+                when=lambda case, got: _is_best(case.x, case.y, got, max),
             ),
             Slip(
                 "unsorted midpoints",

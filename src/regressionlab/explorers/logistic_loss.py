@@ -14,16 +14,14 @@ from regressionlab.tutor import waiting_for
 __all__ = ["decision_boundary", "o_rings", "separable", "sigmoid_and_loss"]
 
 
-def _chance(z: Any) -> Any:
-    return (1 + np.tanh(z / 2)) / 2
+def _chance(x: Any, slope: float, intercept: float = 0) -> Any:
+    return (1 + np.tanh((intercept + slope * x) / 2)) / 2
 
 
 def _curve_and_loss(x: Any, y: Any, weights: Any, top: float) -> tuple[Canvas, Any, Any]:
     """A canvas with the data on the left; their loss at each weight; a function to move w."""
-    grid, loss = (
-        np.linspace(-2.5, 2.5, 101),
-        np.logaddexp(0, np.outer(weights, x - 2 * x * y)).sum(1),
-    )
+    grid = np.linspace(-2.5, 2.5, 101)
+    loss = np.logaddexp(0, np.outer(weights, x - 2 * x * y)).sum(axis=1)
     canvas = Canvas(
         "A sigmoid curve through labelled points, beside its loss for every weight w.",
         panel("x", (-2.5, 2.5), "probability that y = 1", (-0.08, 1.08)),
@@ -36,8 +34,8 @@ def _curve_and_loss(x: Any, y: Any, weights: Any, top: float) -> tuple[Canvas, A
     marker = canvas.line(bowl, "o", color=BLUE, markersize=9, clip_on=False)
 
     def move(w: float, height: float) -> None:
-        curve.set_data(grid, _chance(w * grid))
-        gaps.set_data(*segments(x, y, x, _chance(w * x)))
+        curve.set_data(grid, _chance(grid, w))
+        gaps.set_data(*segments(x, y, x, _chance(x, w)))
         marker.set_data([w], [height])
 
     return canvas, loss, move
@@ -131,11 +129,11 @@ def o_rings(logistic_fit: Any) -> None:
         X = np.vander((launches.temp_F - mean) / spread, 2, increasing=True)
         w = np.asarray(logistic_fit(X, launches.any_damage.copy()), dtype=float).ravel()
         intercept, slope = w[0] - w[1] * mean / spread, w[1] / spread
-        axes.plot(grid, _chance(intercept + slope * grid), color=BLUE, label="your fit")
+        axes.plot(grid, _chance(grid, slope, intercept), color=BLUE, label="your fit")
     guide = canvas.line(axes, "o:", color=RED, markevery=[3], label="a new launch")
 
     def update(degrees: int) -> str:
-        chance = _chance(intercept + slope * degrees)
+        chance = _chance(degrees, slope, intercept)
         guide.set_data([degrees] * 4, [0, 1, np.nan, chance])
         if canvas.waiting:
             return f"Would you launch at {degrees} °F?"

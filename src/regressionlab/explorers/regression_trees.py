@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from regressionlab.exercises.regression_trees import score
+from regressionlab.exercises.regression_trees import profile
 from regressionlab.explorers.canvas import Canvas, panel
 from regressionlab.explorers.controls import slider
 from regressionlab.explorers.picture import BLUE, GREEN, GREY, INK, ORANGE, RED, style
@@ -34,19 +34,19 @@ def _tree(x: Any, y: Any, depth: int) -> Any:
 def slide_threshold() -> None:
     """Slide a threshold, and see each side's median beside Q."""
     x, y = _demand(24, 5)
-    scores = [score(x, y, threshold) for threshold in _GRID]
+    scores = profile(x, y)(_GRID)
     canvas = Canvas(
         "Points split by a threshold, with each side's median, beside Q for every threshold.",
         panel("x", (0, 10), "y", (0, 13)),
         panel("threshold", (0, 10), "Q", (0, 1.1 * max(scores))),
     )
-    data, profile = canvas.axes
+    data, losses = canvas.axes
     data.plot(x, y, "o", color=INK, markersize=4, label="data")
-    profile.plot(_GRID, scores, color=INK, drawstyle="steps-mid")
+    losses.plot(_GRID, scores, color=INK, drawstyle="steps-mid")
     misses = canvas.line(data, color=RED, linewidth=0.8, label="distances")
     levels = canvas.line(data, color=BLUE, label="medians")
     cut = canvas.line(data, "--", color=GREY, label="threshold")
-    marker = canvas.line(profile, "o", color=BLUE, markersize=8)
+    marker = canvas.line(losses, "o", color=BLUE, markersize=8)
 
     def update(threshold: float) -> str:
         left = x <= threshold

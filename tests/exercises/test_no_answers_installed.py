@@ -1,0 +1,34 @@
+"""No function of the package would pass a check if a student pasted it in."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+from regressionlab import exercises
+from regressionlab.checking import Function, judge, run
+from tests.masters import model
+
+
+def functions_of(topic):
+    modules = [exercises.module_of(topic, f"regressionlab.{p}") for p in ("exercises", "explorers")]
+    for module in modules:
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if name not in getattr(module, "__all__", ()):
+                yield function
+
+
+def passes_when_pasted(exercise, cases, function):
+    outcome = run(exercise.task(cases), function)
+    outcome.library = ""  # a pasted copy is the student's own code
+    return judge(exercise, cases, outcome).right
+
+
+@pytest.mark.parametrize("topic", exercises.TOPICS)
+def test_nothing_to_paste(topic):
+    for name, exercise in exercises.of_topic(topic).items():
+        if isinstance(exercise, Function):
+            cases = exercise.draw(np.random.default_rng(0))[:6]
+            candidates = (model(name), *functions_of(topic))
+            passing = [f for f in candidates if passes_when_pasted(exercise, cases, f)]
+            assert passing == [candidates[0]], name
