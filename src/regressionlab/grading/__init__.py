@@ -1,7 +1,7 @@
 """Extensions to nbgrader. Nothing on the student's side imports this package.
 
-`batch` takes each submission through `reading`, `rebuilding`, `marking` (in one of the `kernels`),
-`recording` and `feedback`. `hooks` plugs that into nbgrader, and `commands` into our own command.
+`batch` takes each submission through `reading`, `rebuilding`, `marking` (in one of the `kernels`)
+and `storing`. `hooks` plugs that into nbgrader, and `commands` into our own command.
 """
 
 

@@ -5,9 +5,8 @@ import fcntl
 import os
 import queue
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any
 
 from tqdm import tqdm
 from traitlets import Bool, Float, Int
@@ -17,7 +16,7 @@ from regressionlab.grading import Refusal, penalties, reading, records, workspac
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.kernels import confinement
 from regressionlab.grading.kernels.client import Launcher
-from regressionlab.grading.marking import Check, Session, mark
+from regressionlab.grading.marking import Check, mark
 from regressionlab.grading.rebuilding import rebuild
 from regressionlab.grading.recording import Recorder
 from regressionlab.grading.storing import Result, store
@@ -55,7 +54,9 @@ class Grader(LoggingConfigurable):
             and notebook.exists()
         )
 
-    def _results(self, assignment: Assignment, students: list[str]) -> Any:
+    def _results(
+        self, assignment: Assignment, students: list[str]
+    ) -> Generator[Result, None, None]:
         """Each worker thread drives one launcher. Only a few results are ever held at once."""
         launchers = [Launcher(self.confine) for _ in students[: self.jobs]]
         idle: queue.SimpleQueue[Launcher] = queue.SimpleQueue()
@@ -90,7 +91,6 @@ class Grader(LoggingConfigurable):
     ) -> Result:
         result = Result(student, records.fingerprint(assignment, student))
         folder = assignment.folder("submitted", student)
-        kinds = {c.exercise.name: c.exercise.task([]).kind for c in checks.values() if c.exercise}
         try:
             cells, notes = reading.read(
                 folder, assignment.name, assignment.stubs, assignment.path.name
@@ -98,15 +98,13 @@ class Grader(LoggingConfigurable):
             result.rebuilt = rebuilt = rebuild(assignment, cells, reading.documents_in(folder))
             rebuilt.notes[:0] = notes
             program = [cell["source"] for cell in rebuilt.program]
-            with contextlib.closing(Session(launcher, program, kinds, self.seconds)) as session:
-                result.verdicts = mark(session, checks)
+            result.verdicts, outputs = mark(launcher, program, checks, self.seconds)
         except reading.Unreadable as problem:
             result.problem = str(problem)
             return result
-        for cell, text in zip(rebuilt.program, session.outputs, strict=False):
-            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": text}] * bool(
-                text
-            )
+        for cell, text in zip(rebuilt.program, outputs, strict=False):
+            if text:
+                cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": text}]
         return result
 
 

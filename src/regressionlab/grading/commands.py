@@ -10,7 +10,7 @@ from nbgrader.apps.baseapp import NbGrader
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeFactory
 
-from regressionlab.grading import Refusal, marks, pages
+from regressionlab.grading import Refusal, marks, pages, tables
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.batch import Grader, exclusively
 from regressionlab.grading.platforms import intake, uploads
@@ -28,7 +28,8 @@ def grade(name: str, source: Path | None, roster_file: Path | None, jobs: int | 
     with assignment.gradebook() as book:
         known = marks.of_class(assignment, book)
     for student, own in known.items():
-        own.record.notes += ["handed in late"] * intake.Origin.of(assignment, student).late
+        if intake.Origin.of(assignment, student).late:
+            own.record.notes.append("handed in late")
     pages.write_feedback(assignment, known)
     report = pages.write_report(assignment, known, unplaced)
 
@@ -57,15 +58,16 @@ def export(
         if not (known := marks.of_class(assignment, book)):
             raise Refusal(f"There are no submissions of {name}. Run `regressionlab grade` first.")
         assignment.register(book)
-        students = {student.id: student for student in book.students}
-        rows = uploads.plain_table(known, students, sum(marks.points_of(assignment).values()))
+        names = {student.id: [student.last_name, student.first_name] for student in book.students}
     notes = [f"No mark for {s}: {own.unfinished}" for s, own in known.items() if own.unfinished]
     if roster or platform != "csv":
         roster = roster or uploads.roster_from_download(assignment, list(known), platform)
         notes += uploads.fill(assignment, known, roster, platform, column)
         rows = [roster.header, *roster.rows]
+    else:
+        rows = tables.of_assignment(assignment, known, names)
     target = target or assignment.work / "exports" / f"{name}-{platform}.csv"
-    uploads.write_csv(target, rows)
+    tables.write_csv(target, rows)
     for note in (*notes, f"Wrote {os.path.relpath(target)}"):
         _say(note)
     return 0

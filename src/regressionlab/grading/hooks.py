@@ -22,10 +22,9 @@ from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 from nbgrader.utils import find_all_files, temp_attrs
 
-from regressionlab.grading import Refusal, blanking, marks, pages, reading, records
+from regressionlab.grading import Refusal, blanking, marks, pages, reading, records, tables
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.batch import Grader
-from regressionlab.grading.platforms import uploads
 
 
 @contextlib.contextmanager
@@ -140,7 +139,8 @@ class Autograde(NotebookExporter):
                     record = records.load(assignment, student)
                     for note in record.notes:
                         parent.log.warning("%s: %s", student, note)
-                    troubled += [f"{student}: {record.problem}"] * bool(record.problem)
+                    if record.problem:
+                        troubled.append(f"{student}: {record.problem}")
             if troubled:
                 raise Refusal("\n  ".join(["These were not graded, and have no mark:", *troubled]))
         parent.assignments = {}
@@ -167,31 +167,15 @@ class Export(ExportPlugin):
     """nbgrader's columns, but with no score for unfinished work, and with safe quoting."""
 
     def export(self, book: Any) -> None:
-        times = ["assignment", "duedate", "timestamp"]
-        people = ["student_id", "last_name", "first_name", "email"]
-        rows: list[list[Any]] = [
-            [*times, *people, "raw_score", "late_submission_penalty", "score", "max_score"]
-        ]
-        students = {s.id: [s.id, s.last_name, s.first_name, s.email] for s in book.students}
+        rows = [tables.NBGRADER_COLUMNS]
         for entry in book.assignments:
             if self.assignment and entry.name not in map(str, self.assignment):
                 continue
             known = marks.of_class(Assignment(self.parent.coursedir, entry.name), book)
-            stamps = {work.student_id: work.timestamp for work in entry.submissions}
-            most = entry.max_score
-            for student in sorted({*students, *known}):
+            for student, row in tables.as_nbgrader(book, entry, known):
                 if self.student and student not in map(str, self.student):
                     continue
-                scores: list[Any] = [0.0] * 3
-                if (own := known.get(student)) and own.unfinished:
-                    self.log.warning(
-                        "No score for %s on %s: %s", student, entry.name, own.unfinished
-                    )
-                    scores = [None] * 3
-                elif own:
-                    scores = [own.earned, own.penalty, own.total]
-                person = students.get(student, [student, None, None, None])
-                rows.append(
-                    [entry.name, entry.duedate, stamps.get(student), *person, *scores, most]
-                )
-        uploads.write_csv(Path(self.to or "grades.csv"), rows)
+                if student in known and (reason := known[student].unfinished):
+                    self.log.warning("No score for %s on %s: %s", student, entry.name, reason)
+                rows.append(row)
+        tables.write_csv(Path(self.to or "grades.csv"), rows)

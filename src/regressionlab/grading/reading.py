@@ -137,7 +137,8 @@ def read(
     if len(worked) > 1 and worked.get(filename, 0) < max(worked.values()):
         raise Unreadable(f"which counts of {', '.join(worked)}? Move the others away")
     chosen = filename if filename in worked else next(iter(worked or found))
-    notes += [f"graded {chosen} in place of {filename}"] * (chosen != filename)
+    if chosen != filename:
+        notes.append(f"graded {chosen} in place of {filename}")
     notes += [f"set aside {name}" for name in (*found, *problems) if name != chosen]
     return found[chosen], notes
 
