@@ -61,7 +61,9 @@ def hint(name: str) -> None:
     hints = exercises.find(name).hints
     _hints_given[name] = given = min(_hints_given[name] + 1, len(hints))
     lines = [f"Hint {n} of {len(hints)}: {text}" for n, text in enumerate(hints[:given], 1)]
-    showing.show_note(*lines, *["Run this cell again for the next hint."] * (given < len(hints)))
+    if given < len(hints):
+        lines.append("Run this cell again for the next hint.")
+    showing.show_note(*lines)
 
 
 def progress() -> None:

@@ -45,8 +45,8 @@ def as_array(result: Any) -> Any:
         return None
 
 
-def describe(value: Any) -> str:
-    """Say what kind of thing a value is, without saying what it holds."""
+def describe(value: Any, sized: bool = True) -> str:
+    """Say what kind of thing a value is, and perhaps its size, without saying what it holds."""
     if value is None:
         return "`None`"
     if isinstance(value, Other):
@@ -54,7 +54,7 @@ def describe(value: Any) -> str:
     if isinstance(value, str | Crash):
         return "a string" if isinstance(value, str) else "an error"
     if isinstance(value, tuple) and any(np.ndim(part) for part in value):
-        return f"a tuple ({', '.join(map(describe, value))})"
+        return f"a tuple ({', '.join(describe(part, sized) for part in value)})"
     array = as_array(value)
     if array is None:
         return "a sequence whose entries have different shapes"
@@ -64,9 +64,10 @@ def describe(value: Any) -> str:
     entries = {"b": "truth values", "U": "strings"}.get(array.dtype.kind, "numbers")
     if array.ndim == 0:
         return "`True` or `False`" if array.dtype.kind == "b" else "a single number"
+    kind, size = "an array", f"shape {array.shape}"
     if array.ndim == 1:
-        return f"a sequence of {entries}, of length {len(array)}"
-    return f"an array of {entries}, of shape {array.shape}"
+        kind, size = "a sequence", f"length {len(array)}"
+    return f"{kind} of {entries}, of {size}" if sized else f"{kind} of {entries}"
 
 
 def close(result: Any, expected: Any, tolerance: float = 1e-6) -> bool:

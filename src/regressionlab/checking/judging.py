@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -62,7 +61,7 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
         return Verdict(name, Status.WRONG, message, "library")
     stopped = isinstance(results[-1], Crash)
     same = functools.partial(close, tolerance=exercise.tolerance)
-    failures, formed, passes = [], [], []
+    failures, formed, passes, misshapen = [], [], [], []
     for index, (case, result) in enumerate(zip(cases, results, strict=not stopped)):
         case = copy.copy(case)
         case.visited = outcome.visited[index] if index < len(outcome.visited) else []
@@ -72,8 +71,8 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
                 passes.append((case, result))
                 continue
             formed.append((case, value))
-        except FormError:
-            pass
+        except FormError as error:
+            misshapen.append(error)
         failures.append((index, case, result))
     if not failures:
         return Verdict(name, Status.RIGHT)
@@ -87,7 +86,7 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
         verdict.details = [("Your result", _show(formed[0][1]))]
         verdict.details += [] if exercise.accepts else [("Expected", _show(case.expected))]
     else:
-        verdict = _misshapen(name, "It returns", result, case.expected, exercise.any_length)
+        verdict = _misshapen(exercise, misshapen[0], case.expected)
     if slip := recognise(exercise.slips, [failure[1:] for failure in failures], same, passes):
         crash = f"{verdict.message} " if verdict.status is Status.CRASHED else ""
         verdict.slip, verdict.message = slip.name, crash + slip.message
@@ -102,8 +101,8 @@ def _judge_value(exercise: Value, cases: list[Case], outcome: Outcome) -> Verdic
     (case,), (result,) = cases, outcome.results
     try:
         value = conform(result, case.expected)
-    except FormError:
-        verdict = _misshapen(exercise.name, "It is", result, case.expected)
+    except FormError as error:
+        verdict = _misshapen(exercise, error, case.expected)
     else:
         if (exercise.accepts or _is_expected)(case, value):
             return Verdict(exercise.name, Status.RIGHT)
@@ -190,24 +189,19 @@ def _judge_choice(exercise: Choice, cases: list[Case], outcome: Outcome) -> Verd
     return Verdict(exercise.name, Status.RIGHT)
 
 
-def _misshapen(name: str, verb: str, result: Any, like: Any, any_length: bool = False) -> Verdict:
-    try:
-        conform(result, like, any_length)
-    except FormError as error:
-        found = str(error)
-    wanted = (
-        re.sub(r", of (length \d+|shape \(.*?\))", "", describe(like))
-        if any_length
-        else describe(like)
-    )
-    message = f"{verb} {found}, and should be {wanted}."
-    if verb == "It returns":
-        message = f"{verb} {found}, and should return {wanted}."
-        if result is None:
+def _misshapen(exercise: Exercise, error: FormError, like: Any) -> Verdict:
+    found = str(error)
+    if isinstance(exercise, Function):
+        wanted = describe(like, sized=not exercise.any_length)
+        message = f"It returns {found}, and should return {wanted}."
+        if found == describe(None):
             message += " Is a `return` missing? Printing a result does not return it."
+    else:
+        wanted = describe(like)
+        message = f"It is {found}, and should be {wanted}."
     if "string" in found and "string" not in wanted:
         message += " Write numbers without quotes."
-    return Verdict(name, Status.FORM, message)
+    return Verdict(exercise.name, Status.FORM, message)
 
 
 def _show(value: Any, digits: int = 8) -> str:

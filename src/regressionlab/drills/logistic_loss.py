@@ -9,10 +9,8 @@ from regressionlab.exercises.logistic_loss import cross_entropy_by_hand
 
 def _cross_entropy(rng: Generator) -> Problem:
     # Five points, where the graded exercise has four.
-    y, bits = (
-        rng.permutation(np.arange(5) % 2),
-        rng.choice([0, 1, 1, 2, 2, 3, 4], 5, False),
-    )
+    y = rng.permutation(np.arange(5) % 2)
+    bits = rng.choice([0, 1, 1, 2, 2, 3, 4], 5, replace=False)
     given = 0.5**bits
     p = np.where(y, given, 1 - given)
     return Problem(

@@ -28,7 +28,7 @@ def _missing_cases(rng: Generator) -> Iterator[Case]:
         X[order, rng.integers(0, 3, len(order))] = [*holes, *others]
         y = np.array(list("abcdefgh"))[order] if words else order * 1.0
         kept = np.sort(order[len(holes) :])
-        yield Case((X[kept], y[kept]), about=_INFINITE * (np.inf in others), X=X, y=y)
+        yield Case((X[kept], y[kept]), about=_INFINITE if np.inf in others else "", X=X, y=y)
 
 
 def _tables(rng: Generator) -> Iterator[tuple[bool, str, Any]]:

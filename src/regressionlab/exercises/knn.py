@@ -116,10 +116,8 @@ def _prediction_cases(rng: Generator) -> Iterator[Case]:
         X, queries = _clear_of_ties(rng, rows, columns, count, k)
         y = distinct(rng, rows) + np.round(rng.uniform(0, 0.2, rows), 2)
         yield Case(neighborhoods(X, queries, k) @ y / k, X=X, y=y, queries=queries, k=k)
-    X, y = (
-        np.array([[1.0, 0], [0, 1], [-2, 0], [0, 3], [4, 4]]),
-        distinct(rng, 5) + 3 ** np.arange(5),
-    )
+    X = np.array([[1.0, 0], [0, 1], [-2, 0], [0, 3], [4, 4]])
+    y = distinct(rng, 5) + 3 ** np.arange(5)
     yield Case(y[:3].mean(keepdims=True), about=_TIED, X=X, y=y, queries=np.zeros((1, 2)), k=3)
 
 

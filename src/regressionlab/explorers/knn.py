@@ -69,10 +69,8 @@ def nearest_four() -> None:
 @style()
 def four_lines(line_a: Any, line_b: Any, line_c: Any, line_d: Any, knn_predict: Any) -> None:
     """The student's values as a sketch, and the whole step function once they can compute it."""
-    answers, lattice = (
-        dict(zip(LINES, (line_a, line_b, line_c, line_d), strict=True)),
-        datasets.lattice(),
-    )
+    answers = dict(zip(LINES, (line_a, line_b, line_c, line_d), strict=True))
+    lattice = datasets.lattice()
     canvas = Canvas(
         "A line across the lattice, beside your predictions along it.",
         _PLANE,

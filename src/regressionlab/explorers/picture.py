@@ -64,10 +64,8 @@ def pixels(figure: Any) -> Any:
 
 
 def encode(rgba: Any, kind: str) -> str:
-    image, file = (
-        Image.frombuffer("RGBX", rgba.shape[1::-1], rgba, "raw", "RGBX", 0, 1),
-        io.BytesIO(),
-    )
+    image = Image.frombuffer("RGBX", rgba.shape[1::-1], rgba, "raw", "RGBX", 0, 1)
+    file = io.BytesIO()
     if kind == "jpeg":
         image.save(file, kind, quality=80)
     else:
