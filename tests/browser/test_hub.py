@@ -89,7 +89,10 @@ def test_a_week_on_a_hub(browser, machine):
         pages = [log_in(browser, port, name) for name in students]
         for page, name, work in zip(pages, students, (Work(), Work(mae="mae = mse")), strict=True):
             page.get_by_text("Nbgrader", exact=True).click()
-            page.get_by_role("menuitem", name="Assignment List").click()
+            assignments = page.get_by_role("menuitem", name="Assignment List")
+            expect(assignments).to_be_visible()
+            expect(page.get_by_role("menuitem", name="Formgrader")).to_have_count(0)
+            assignments.click()
             page.get_by_role("button", name="Fetch", exact=True).click()
             submit = page.get_by_role("button", name="Submit")
             submit.wait_for()
@@ -100,7 +103,9 @@ def test_a_week_on_a_hub(browser, machine):
         instruct("regressionlab", "grade")
         assert course.marks() == {students[0]: full(), students[1]: full("mae")}
         formgrader = log_in(browser, port, teacher)
-        formgrader.goto(f"http://127.0.0.1:{port}/user/{teacher}/formgrader/gradebook/{TOPIC}")
+        formgrader.goto(f"http://127.0.0.1:{port}/hub/user-redirect/formgrader")
+        formgrader.get_by_role("link", name="Manual Grading").click()
+        formgrader.get_by_role("link", name=TOPIC).click()
         expect(formgrader.get_by_role("link", name="least_squares", exact=True)).to_be_visible()
         instruct("nbgrader", "release_feedback")
 
