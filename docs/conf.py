@@ -1,5 +1,6 @@
 """The site: the manual, and the student notebooks with their pictures."""
 
+import re
 from pathlib import Path
 
 import nbclient
@@ -19,13 +20,14 @@ html_css_files = ["site.css"]
 pygments_style, pygments_dark_style = "a11y-high-contrast-light", "a11y-high-contrast-dark"
 
 
+CHECKS = re.compile(r"from regressionlab import (check|progress)$", re.M)
+
+
 def add_lessons(app):
     """From the package, which holds no solution. Checks and sliders need a kernel, so they go."""
     for path in NOTEBOOKS.glob("*/*.ipynb"):
         notebook = nbformat.read(path, 4)
-        notebook.cells = [
-            cell for cell in notebook.cells if "check-" not in cell.id and "progress" not in cell.id
-        ]
+        notebook.cells = [cell for cell in notebook.cells if not CHECKS.match(cell.source)]
         nbclient.execute(notebook)
         notebook.metadata.pop("widgets", None)
         for cell in notebook.cells:

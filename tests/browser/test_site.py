@@ -1,5 +1,6 @@
 """The site builds without warnings, shows the pictures, and gives nothing away."""
 
+import re
 import shutil
 import subprocess
 
@@ -20,13 +21,17 @@ def test_the_site(browser, tmp_path):
     lessons = [BeautifulSoup(p.read_bytes(), "html.parser") for p in site.glob("lessons/*.html")]
     assert len(lessons) == len(exercises.TOPICS)
     assert sum(len(page.select(".cell_output img[alt]")) for page in lessons) == len(dir(explorers))
+    code = [block.text for page in lessons for block in page.select(".cell_input")]
+    assert [text for text in code if 'check("' in text or "progress()" in text] == []
     pages = [*site.glob("*.html"), *site.glob("lessons/*.html")]
     text = "".join(BeautifulSoup(path.read_bytes(), "html.parser").text for path in pages)
     assert [line for t in exercises.TOPICS for line in secrets_of(t) if line in text] == []
 
     for scheme in ("light", "dark"):
         page = browser.new_page(color_scheme=scheme)
-        page.route("http*://**", lambda route: route.abort())  # MathJax comes from the web
+        page.route(
+            re.compile("^https?:"), lambda route: route.abort()
+        )  # MathJax comes from the web
         for path in pages:
             page.goto(path.as_uri())
             assert lab.serious_faults(page) == [], path
