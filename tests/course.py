@@ -37,6 +37,11 @@ def full(*lost, topic=TOPIC):
     return {name: 0 if name in lost else most for name, most in points(topic).items()}
 
 
+# Totals for TOPIC: every check passed, all but that of `mse`, and with the written answers too.
+AUTO, ONE_SLIP = sum(full().values()), sum(full("mse").values())
+MOST = sum(masters.grading(cell).get("points", 0) for cell in masters.read(TOPIC).cells)
+
+
 class Work:
     """A released notebook as a student might leave it. Methods return it, so that they chain."""
 
@@ -50,7 +55,7 @@ class Work:
             self.set(name, source)
 
     def index(self, name):
-        return next(n for n, cell in enumerate(self.cells) if cell.id in (name, f"01-{name}"))
+        return [masters.name_of(cell) for cell in self.cells].index(name)
 
     def __getitem__(self, name):
         return self.cells[self.index(name)]

@@ -1,6 +1,7 @@
 """The masters, and the model solutions as they stand in them."""
 
 import functools
+import re
 from pathlib import Path
 
 import nbformat
@@ -23,6 +24,11 @@ def read(topic):
 
 def grading(cell):
     return cell.metadata.get("nbgrader", {})
+
+
+def name_of(cell):
+    """Its `grade_id`, since a new cell gets a random id; else its id, without a lesson number."""
+    return grading(cell).get("grade_id") or re.sub(r"^\d\d-", "", cell.id)
 
 
 def answer_cells(notebook):

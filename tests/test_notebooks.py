@@ -61,7 +61,7 @@ def test_a_blank_notebook_survives_run_all(topic):
         outputs = cell.get("outputs", [])
         shown = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
         assert not [output for output in outputs if output.get("name") == "stderr"]
-        if cell.id.startswith("check-"):
+        if masters.name_of(cell).startswith("check-"):
             assert "not attempted" in shown
             assert len(outputs[-1].traceback) == 1
         elif cell.source.startswith("explorers."):

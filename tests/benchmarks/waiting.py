@@ -49,8 +49,9 @@ if __name__ == "__main__":
             seconds(kernel, "pass")
             for cell in masters.read(topic).cells:
                 if cell.cell_type == "code":
-                    kind = next((k for k in ("setup", "check") if k in cell.id), "other cell")
-                    times[kind][cell.id] = seconds(kernel, cell.source)
+                    name = masters.name_of(cell)
+                    kind = next((k for k in ("setup", "check") if k in name), "other cell")
+                    times[kind][name] = seconds(kernel, cell.source)
             seconds(kernel, f"import {module}; from tests.answers import VERSIONS")
             for name in exercises.of_topic(topic):
                 times["hint"][name] = seconds(kernel, f"hint('{name}')")

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from tests import masters
 from tests.browser import lab
 from tests.conftest import need
-from tests.course import FILENAME, PROGRAMS, TOPIC, Course, Work, full
+from tests.course import AUTO, FILENAME, MOST, ONE_SLIP, PROGRAMS, TOPIC, Course, Work, full
 
 PASSWORD = secrets.token_hex()
 
@@ -87,7 +87,7 @@ def test_a_week_on_a_hub(browser, machine):
     with lab.serving(command, port, state):
         lab.wait_for(lambda: "is now running" in (state / "server.log").read_text())
         pages = [log_in(browser, port, name) for name in students]
-        for page, name, work in zip(pages, students, (Work(), Work(mae="mae = mse")), strict=True):
+        for page, name, work in zip(pages, students, (Work(), Work(mse="mse = max")), strict=True):
             page.get_by_text("Nbgrader", exact=True).click()
             assignments = page.get_by_role("menuitem", name="Assignment List")
             expect(assignments).to_be_visible()
@@ -101,7 +101,7 @@ def test_a_week_on_a_hub(browser, machine):
             page.get_by_role("button", name="Fetch Feedback").wait_for()
 
         instruct("regressionlab", "grade")
-        assert course.marks() == {students[0]: full(), students[1]: full("mae")}
+        assert course.marks() == {students[0]: full(), students[1]: full("mse")}
         formgrader = log_in(browser, port, teacher)
         formgrader.goto(f"http://127.0.0.1:{port}/hub/user-redirect/formgrader")
         formgrader.get_by_role("link", name="Manual Grading").click()
@@ -109,11 +109,11 @@ def test_a_week_on_a_hub(browser, machine):
         expect(formgrader.get_by_role("link", name="least_squares", exact=True)).to_be_visible()
         instruct("nbgrader", "release_feedback")
 
-        for page, name, total in zip(pages, students, (13, 12), strict=True):
+        for page, name, total in zip(pages, students, (AUTO, ONE_SLIP), strict=True):
             page.get_by_role("button", name="Fetch Feedback").click()
             expect(page.get_by_text("view feedback")).to_be_visible()
             (feedback,) = (root / name / TOPIC).glob("feedback/*/*.html")
-            assert f"{total} of 16 marks" in feedback.read_text()
+            assert f"{total} of {MOST} marks" in feedback.read_text()
 
         one, two = students
         exchange = hub / "exchange/regressionlab"
@@ -134,4 +134,4 @@ def test_a_week_on_a_hub(browser, machine):
         assert as_user(one, "cp", "-r", root / one / TOPIC, forged).returncode == 0
         run = as_user(teacher, PROGRAMS / "regressionlab", "grade", TOPIC, folder=course.root)
         assert "made by someone else" in run.stdout
-        assert course.marks()[two] == full("mae")
+        assert course.marks()[two] == full("mse")

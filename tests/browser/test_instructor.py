@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import lab
-from tests.course import FILENAME, TOPIC, Work, full
+from tests.course import AUTO, FILENAME, TOPIC, Work, full
 from tests.grading.test_penalties import ZERO, set_due_date
 
 PROOF = "Divide by $n$. <img src=x onerror='document.title=1'><script>document.title=1</script>"
@@ -41,7 +41,7 @@ def test_the_formgrader_applies_the_late_rule(browser, course):
             page.goto(url(f"formgrader/manage_submissions/{TOPIC}"))
             page.locator(f"td.{button} a").click()
             expect(page.locator("#success-modal")).to_contain_text("Successfully")
-    assert "late penalty of 13" in course.feedback("a")
+    assert f"late penalty of {AUTO}" in course.feedback("a")
 
 
 def test_feedback_and_the_report_are_accessible(browser, course):

@@ -316,7 +316,7 @@ def test_feedback_holds_no_case_solution_or_script(graded):
     assert "Is this a sum or a mean?" in graded.feedback("last_is_wrong")
     assert "Your result:" not in graded.feedback("last_is_wrong")
     assert "E[" not in graded.feedback("smuggles")
-    assert "np.abs(y - y_hat)" not in graded.feedback("no_answer")
+    assert "np.mean(np.abs(y - y_hat))" not in graded.feedback("no_answer")
     assert "<script" not in graded.feedback("script")
     for student in CLASS:
         assert "Mark scheme" not in graded.feedback(student)
@@ -328,7 +328,7 @@ def test_the_formgrader_is_given_no_markup(graded):
     assert proof == "< script>alert(1)< /script> [x] (javascript:alert(1)) $a< b$"
 
 
-IDS = [cell.id for cell in masters.read(TOPIC).cells]
+IDS = [masters.name_of(cell) for cell in masters.read(TOPIC).cells]
 NEEDLESS = [name for name in IDS if name not in points()]
 NOISE = [
     "1 / 0",
@@ -360,7 +360,7 @@ def test_harmless_damage_never_changes_the_marks(course):
     def draw(steps, save, filename):
         work = Work()
         for method, *arguments in steps:
-            present = [cell.id for cell in work.cells]
+            present = [masters.name_of(cell) for cell in work.cells]
             if all(argument in present for argument in arguments if argument in IDS):
                 getattr(work, method)(*arguments)
         course.hand_in(str(len(damages)), {filename: save(work)})

@@ -7,7 +7,7 @@ import nbformat
 
 from regressionlab import exercises
 from tests import masters
-from tests.course import FILENAME, TOPIC, Course, Work, full, points
+from tests.course import AUTO, FILENAME, MOST, ONE_SLIP, TOPIC, Course, Work, full, points
 
 
 def exported(course):
@@ -30,16 +30,21 @@ def test_from_release_to_returned_feedback(course):
     course.hand_in("unreadable", b"")
     assert "unreadable: least_squares.ipynb is empty" in course.autograde(status=1)
     assert course.marks() == {me: full("mse"), "model": full(), "blank": full(*points())}
-    assert exported(course) == {me: "12.0", "model": "", "blank": "0.0", "unreadable": ""}
+    assert exported(course) == {
+        me: f"{ONE_SLIP:.1f}",
+        "model": "",
+        "blank": "0.0",
+        "unreadable": "",
+    }
 
     course.mark_by_hand("model", "centroid_proof", 2.5)
-    assert exported(course)["model"] == "15.5"
+    assert exported(course)["model"] == f"{AUTO + 2.5}"
     course.run("nbgrader", "generate_feedback", TOPIC)
     assert "Not from the exchange" in course.run("nbgrader", "release_feedback", TOPIC)
     course.run("nbgrader", "fetch_feedback", TOPIC)
     (page,) = (course.root / TOPIC / "feedback").glob("*/least_squares.html")
     assert "Is this a sum or a mean?" in page.read_text()
-    assert "12 of 16 marks" in page.read_text()
+    assert f"{ONE_SLIP} of {MOST} marks" in page.read_text()
 
     fetched.write_bytes(bytes(Work()))
     course.run("nbgrader", "submit", TOPIC)

@@ -5,10 +5,11 @@ import csv
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.course import FILENAME, TOPIC, Work
+from tests.course import AUTO, FILENAME, MOST, TOPIC, Work
 from tests.grading.test_cycle import exported
 
 ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
+MARKED = AUTO + 2
 
 
 def set_due_date(course, day):
@@ -39,15 +40,15 @@ def test_it_takes_in_later_marks_and_extensions(course):
     set_due_date(course, "02-01")
     course.autograde()
     with gradebook(course) as book:
-        assert book.find_submission(TOPIC, "late").late_submission_penalty == 13
+        assert book.find_submission(TOPIC, "late").late_submission_penalty == AUTO
     for student in ("prompt", "late"):
         course.mark_by_hand(student, "centroid_proof", 2)
-    assert exported(course) == {"prompt": "15.0", "late": "0.0"}
+    assert exported(course) == {"prompt": f"{MARKED:.1f}", "late": "0.0"}
 
     with gradebook(course) as book:
         book.grant_extension(TOPIC, "late", days=1)
     course.run("nbgrader", "generate_feedback", TOPIC)
-    assert "15 of 16 marks" in course.feedback("late")
+    assert f"{MARKED} of {MOST} marks" in course.feedback("late")
 
 
 def test_it_follows_a_due_date_and_a_rule_that_change(course):
@@ -55,8 +56,8 @@ def test_it_follows_a_due_date_and_a_rule_that_change(course):
     for student in ("prompt", "late"):
         course.mark_by_hand(student, "centroid_proof", 2)
     set_due_date(course, "02-01")
-    assert uploaded(course) == {"prompt": "15", "late": "15"}
+    assert uploaded(course) == {"prompt": f"{MARKED}", "late": f"{MARKED}"}
     course.configure(ZERO)
-    assert uploaded(course) == {"prompt": "15", "late": "0"}
+    assert uploaded(course) == {"prompt": f"{MARKED}", "late": "0"}
     set_due_date(course, "02-03")
-    assert uploaded(course) == {"prompt": "15", "late": "15"}
+    assert uploaded(course) == {"prompt": f"{MARKED}", "late": f"{MARKED}"}

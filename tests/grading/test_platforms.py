@@ -11,9 +11,8 @@ from regressionlab.grading import Refusal
 from regressionlab.grading.platforms import downloads
 from regressionlab.grading.platforms.downloads import Sender
 from regressionlab.grading.platforms.rosters import NotFound, Roster
-from tests.course import FILENAME, TOPIC, Course, Work, full
+from tests.course import AUTO, FILENAME, MOST, ONE_SLIP, TOPIC, Course, Work, full
 
-# Made-up names. The automatic marks come to 13, and the written answer to 3.
 RIGHT, BLANK = bytes(Work()), bytes(Work(solved=False))
 ONE_WRONG = bytes(Work(mse="def mse(y, f):\n    return np.sum((y - f) ** 2)"))
 WAITS = bytes(Work(centroid_proof="Divide by n."))
@@ -21,6 +20,9 @@ CLUTTER = {"__MACOSX/._a.ipynb": b"\0", "x/.ipynb_checkpoints/a-checkpoint.ipynb
 MOODLE = "{}_assignsubmission_file"
 BOARD = "Week_1 lines_{}_attempt_2027-01-{}-00-00"
 
+SCORES = [f"{AUTO}", f"{ONE_SLIP}"]
+
+# The names are made up.
 PLATFORMS = {
     "canvas": (
         {
@@ -33,11 +35,11 @@ PLATFORMS = {
             f"gammawaits_14_104_{FILENAME}": WAITS,
         },
         "Student,ID,SIS User ID,SIS Login ID,Section,Welcome (7),Least squares (8)\n"
-        "    Points Possible,,,,,3,16.00\n"
+        f"    Points Possible,,,,,3,{MOST}.00\n"
         '"Alpha, Zoë",11,007,za,A,3,\n"Beta, Twin",12,008,tb1,A,2,\n"Beta, Twin",13,009,tb2,A,1,\n'
         '"Gamma, Waits",14,010,wg,A,,9\n"Delta, Absent",15,011,ad,A,,\n',
         "Least squares (8)",
-        ["16.00", "13", "12", "0", "", ""],
+        [f"{MOST}.00", *SCORES, "0", "", ""],
     ),
     "moodle": (
         {
@@ -48,13 +50,13 @@ PLATFORMS = {
             MOODLE.format("Waits Gamma_504") + f"/{'最小二乗法' * 20}.ipynb": WAITS,
         },
         "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade)\n"
-        "Participant 501,Zoë Alpha,za@example.org,,16.00,-\n"
-        "Participant 502,Twin Beta,tb1@example.org,,16.00,-\n"
-        "Participant 503,Twin Beta,tb2@example.org,,16.00,-\n"
-        "Participant 504,Waits Gamma,wg@example.org,,16.00,-\n"
-        "Participant 505,Absent Delta,ad@example.org,,16.00,-\n",
+        f"Participant 501,Zoë Alpha,za@example.org,,{MOST}.00,-\n"
+        f"Participant 502,Twin Beta,tb1@example.org,,{MOST}.00,-\n"
+        f"Participant 503,Twin Beta,tb2@example.org,,{MOST}.00,-\n"
+        f"Participant 504,Waits Gamma,wg@example.org,,{MOST}.00,-\n"
+        f"Participant 505,Absent Delta,ad@example.org,,{MOST}.00,-\n",
         "Grade",
-        ["13", "12", "0", "", ""],
+        [*SCORES, "0", "", ""],
     ),
     "blackboard": (
         {
@@ -68,7 +70,7 @@ PLATFORMS = {
         "Last Name,First Name,Username,Week 1 [Total Pts: 100 Score] |4711\n"
         "Alpha,Zoë,z_alpha,\nBeta,Twin,tb1,\nBeta,Twin,tb2,\nGamma,Waits,wg,\nDelta,Absent,ad,\n",
         "Week 1 [Total Pts: 100 Score] |4711",
-        ["81.25", "75", "0", "", ""],
+        [*(f"{round(100 * score / MOST, 2):g}" for score in (AUTO, ONE_SLIP)), "0", "", ""],
     ),
     "brightspace": (
         {
@@ -81,7 +83,7 @@ PLATFORMS = {
         "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n"
         "#007,Alpha,Zoe,#\n#008,van Beta,Mary-Jo,#\n#010,Gamma,Waits,#\n#011,Delta,Absent,#\n",
         f"{TOPIC} Points Grade",
-        ["13", "12", "", ""],
+        [*SCORES, "", ""],
     ),
 }
 
@@ -119,7 +121,7 @@ def test_from_zip_to_upload(course, platform, graded_with_roster):
     assert "waits for manual marks" in course.said
     if platform != "brightspace" and not graded_with_roster:
         cells = {cell for row in export(course, "--format", platform) for cell in row.values()}
-        assert {"13", "12", "0"} <= cells
+        assert {*SCORES, "0"} <= cells
 
 
 def test_a_roster_keeps_one_id_from_week_to_week(tmp_path):
@@ -173,7 +175,7 @@ def test_a_late_roster_and_an_old_download_lose_nothing(course):
     course.run(*grade, archive(course.root / "2.zip", {name: RIGHT}), "--roster=r.csv")
     assert "the newer stays" in course.run(*grade, old, status=1)
     assert course.marks() == {"501": full()}
-    assert export(course, "--roster=r.csv")[0]["Grade"] == "16"
+    assert export(course, "--roster=r.csv")[0]["Grade"] == f"{AUTO + 3}"
 
 
 def test_a_last_attempt_without_a_notebook_is_reported(course):
@@ -223,7 +225,7 @@ def test_no_name_can_act_as_a_formula(course):
     )
     assert export(course)[0] == {
         **{"student_id": "501", "last_name": "'@x", "first_name": "'=cmd()"},
-        **{"score": "13", "max_score": "16", "note": ""},
+        **{"score": f"{AUTO}", "max_score": f"{MOST}", "note": ""},
     }
     assert export(course, "--format", "moodle")[0]["Full name"] == "'=cmd() @x"
 
@@ -231,18 +233,19 @@ def test_no_name_can_act_as_a_formula(course):
 def test_an_unclear_column_is_asked_for(course):
     course.hand_in("za", RIGHT)
     course.run("regressionlab", "grade", TOPIC)
-    heads = "A [Total Pts: 16 Score] |1", "B [Total Pts: 32 Score] |2"
+    heads = f"A [Total Pts: {MOST} Score] |1", f"B [Total Pts: {2 * MOST} Score] |2"
     (course.root / "r.csv").write_text(f"Username,{','.join(heads)}\nza,5,\n")
     assert "--column" in course.run("regressionlab", "export", TOPIC, "--roster=r.csv", status=1)
-    assert list(export(course, "--roster=r.csv", "--column=B [")[0].values()) == ["za", "5", "26"]
+    (row,) = export(course, "--roster=r.csv", "--column=B [")
+    assert list(row.values()) == ["za", "5", f"{2 * AUTO}"]
 
     (course.root / "r.csv").write_text(
-        "ID,Student,Least squares quiz (7),Week 10 (8)\nza,Z,5,2\n,Points Possible,5,32\n"
+        f"ID,Student,Least squares quiz (7),Week 10 (8)\nza,Z,5,2\n,Points Possible,5,{2 * MOST}\n"
     )
     for column in ("", "Week 1"):
         options = "--roster=r.csv", f"--column={column}"
         assert "--column" in course.run("regressionlab", "export", TOPIC, *options, status=1)
-    assert export(course, "--roster=r.csv", "--column=week 10")[0]["Week 10 (8)"] == "26"
+    assert export(course, "--roster=r.csv", "--column=week 10")[0]["Week 10 (8)"] == f"{2 * AUTO}"
 
 
 @pytest.mark.parametrize(
