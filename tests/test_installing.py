@@ -49,6 +49,7 @@ def test_neither_distribution_holds_a_solution_or_a_test(dist):
 def test_the_wheel_works_outside_the_checkout(dist, tmp_path):
     with zipfile.ZipFile(*dist.glob("*.whl")) as wheel:
         wheel.extractall(tmp_path / "installed")
+    assert list(tmp_path.glob("installed/*.data/data/etc/jupyter/*.d/regressionlab.json"))
     code = (
         "from regressionlab import cli, datasets; assert 'installed' in cli.__file__;"
         "datasets.penguins(); cli.main(['start', 'mine', '--no-lab'])"

@@ -15,7 +15,7 @@ from regressionlab import explorers
 from tests import masters
 from tests.browser import lab
 
-MOVES, TYPICAL = 15, "residual_squares"
+MOVES, TYPICAL = 31, "residual_squares"
 # `painted` calls back for every picture: an image once decoded, or ipympl's canvas once drawn.
 WATCH = """() => {
     const painted = () => requestAnimationFrame(() => setTimeout(() => window.onPicture?.()));
@@ -78,13 +78,14 @@ def main(names, folder):
             for label, ms in ours.items():
                 rows.append((ms, floor[label], slow[label], slow[label] / ms, ms / floor[label]))
                 print(
-                    "{}, {}: {:.0f} ms, floor {:.0f}, interact {:.0f}; {:.1f}x quicker, "
+                    "{}, {}: {:.0f} ms, floor {:.0f}, interact {:.0f}; {:.2f}x quicker, "
                     "{:.2f}x the floor".format(name, label, *rows[-1]),
                     flush=True,
                 )
         for summary in (min, statistics.median, max):
             print(summary.__name__, *(f"{summary(c):.2f}" for c in zip(*rows, strict=True)))
-        for method in ("ours", "ipympl"):
+        print(f"{sum(row[3] >= 5 for row in rows)} of {len(rows)} are 5x quicker")
+        for method in ("ours", "ipympl", "speck"):
             ms, rate = (measure(notebook, method, TYPICAL, s)["slope"] for s in (LATENCY, DRAG))
             print(f"{TYPICAL}, {method}: {ms:.0f} ms, {rate:.0f} frames a second in a drag")
 

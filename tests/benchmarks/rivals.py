@@ -5,6 +5,7 @@ import pickle
 from unittest import mock
 
 import ipywidgets
+import numpy as np
 from IPython import get_ipython
 from IPython.display import DisplayHandle, display
 
@@ -33,6 +34,12 @@ def floor(name):
     for control in shown.controls.values():
         control.unobserve(shown._move, "value")
         control.observe(resend, "value")
+    return shown
+
+
+def speck(name):
+    """One pixel in place of each picture: what any reply from the kernel costs."""
+    floor(name).paint = lambda sharp: np.zeros((1, 1, 4), np.uint8)
 
 
 def _undisplayed(name):

@@ -51,7 +51,7 @@ if __name__ == "__main__":
                 if cell.cell_type == "code":
                     name = masters.name_of(cell)
                     kind = next((k for k in ("setup", "check") if k in name), "other cell")
-                    times[kind][name] = seconds(kernel, cell.source)
+                    times[kind][f"{topic}/{name}"] = seconds(kernel, cell.source)
             seconds(kernel, f"import {module}; from tests.answers import VERSIONS")
             for name in exercises.of_topic(topic):
                 times["hint"][name] = seconds(kernel, f"hint('{name}')")
