@@ -316,7 +316,7 @@ def test_feedback_holds_no_case_solution_or_script(graded):
     assert "Is this a sum or a mean?" in graded.feedback("last_is_wrong")
     assert "Your result:" not in graded.feedback("last_is_wrong")
     assert "E[" not in graded.feedback("smuggles")
-    assert "np.mean(np.abs(y - y_hat))" not in graded.feedback("no_answer")
+    assert "np.abs(y - y_hat)" not in graded.feedback("no_answer")
     assert "<script" not in graded.feedback("script")
     for student in CLASS:
         assert "Mark scheme" not in graded.feedback(student)
