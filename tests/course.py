@@ -1,6 +1,7 @@
 """A scratch copy of the course, driven through its real commands, and students' notebooks."""
 
 import copy
+import csv
 import functools
 import json
 import os
@@ -159,10 +160,19 @@ class Course:
             for student, cells in self.grades(topic).items()
         }
 
-    def mark_by_hand(self, student, cell, score, comment=None):
+    def exported(self, *command):
+        """Each student's score, as `nbgrader export` or another command writes `grades.csv`."""
+        self.run(*(command or ("nbgrader", "export")))
+        with open(self.root / "grades.csv") as file:
+            return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+
+    def gradebook(self):
         from nbgrader.api import Gradebook
 
-        with Gradebook(f"sqlite:///{self.work / 'gradebook.db'}", "regressionlab") as book:
+        return Gradebook(f"sqlite:///{self.work / 'gradebook.db'}", "regressionlab")
+
+    def mark_by_hand(self, student, cell, score, comment=None):
+        with self.gradebook() as book:
             where = cell, Path(FILENAME).stem, TOPIC, student
             grade = book.find_grade(*where)
             grade.manual_score, grade.needs_manual_grade = score, False

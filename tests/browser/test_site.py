@@ -29,9 +29,8 @@ def test_the_site(browser, tmp_path):
 
     for scheme in ("light", "dark"):
         page = browser.new_page(color_scheme=scheme)
-        page.route(
-            re.compile("^https?:"), lambda route: route.abort()
-        )  # MathJax comes from the web
+        # MathJax comes from the web.
+        page.route(re.compile("^https?:"), lambda route: route.abort())
         for path in pages:
             page.goto(path.as_uri())
             assert lab.serious_faults(page) == [], path

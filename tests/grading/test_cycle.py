@@ -1,6 +1,5 @@
 """The plain nbgrader commands, from the course's root."""
 
-import csv
 import getpass
 
 import nbformat
@@ -8,12 +7,6 @@ import nbformat
 from regressionlab import exercises
 from tests import masters
 from tests.course import AUTO, FILENAME, MOST, ONE_SLIP, TOPIC, Course, Work, full, points
-
-
-def exported(course):
-    course.run("nbgrader", "export")
-    with open(course.root / "grades.csv") as file:
-        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
 
 
 def test_from_release_to_returned_feedback(course):
@@ -30,7 +23,7 @@ def test_from_release_to_returned_feedback(course):
     course.hand_in("unreadable", b"")
     assert "unreadable: least_squares.ipynb is empty" in course.autograde(status=1)
     assert course.marks() == {me: full("mse"), "model": full(), "blank": full(*points())}
-    assert exported(course) == {
+    assert course.exported() == {
         me: f"{ONE_SLIP:.1f}",
         "model": "",
         "blank": "0.0",
@@ -38,7 +31,7 @@ def test_from_release_to_returned_feedback(course):
     }
 
     course.mark_by_hand("model", "centroid_proof", 2.5)
-    assert exported(course)["model"] == f"{AUTO + 2.5}"
+    assert course.exported()["model"] == f"{AUTO + 2.5}"
     course.run("nbgrader", "generate_feedback", TOPIC)
     assert "Not from the exchange" in course.run("nbgrader", "release_feedback", TOPIC)
     course.run("nbgrader", "fetch_feedback", TOPIC)

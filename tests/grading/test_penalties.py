@@ -1,12 +1,8 @@
 """A late penalty follows the due date and the marks as they are now, with no regrading."""
 
-import csv
-
 import pytest
-from nbgrader.api import Gradebook
 
 from tests.course import AUTO, FILENAME, MOST, TOPIC, Work
-from tests.grading.test_cycle import exported
 
 ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
 MARKED = AUTO + 2
@@ -16,14 +12,8 @@ def set_due_date(course, day):
     course.run("nbgrader", "db", "assignment", "add", TOPIC, f"--duedate=2027-{day} 12:00:00 UTC")
 
 
-def gradebook(course):
-    return Gradebook(f"sqlite:///{course.work / 'gradebook.db'}", "regressionlab")
-
-
 def uploaded(course):
-    course.run("regressionlab", "export", TOPIC, "--to=marks.csv")
-    with open(course.root / "marks.csv") as file:
-        return {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+    return course.exported("regressionlab", "export", TOPIC, "--to=grades.csv")
 
 
 @pytest.fixture
@@ -39,13 +29,13 @@ def test_it_takes_in_later_marks_and_extensions(course):
     course.configure(ZERO)
     set_due_date(course, "02-01")
     course.autograde()
-    with gradebook(course) as book:
+    with course.gradebook() as book:
         assert book.find_submission(TOPIC, "late").late_submission_penalty == AUTO
     for student in ("prompt", "late"):
         course.mark_by_hand(student, "centroid_proof", 2)
-    assert exported(course) == {"prompt": f"{MARKED:.1f}", "late": "0.0"}
+    assert course.exported() == {"prompt": f"{MARKED:.1f}", "late": "0.0"}
 
-    with gradebook(course) as book:
+    with course.gradebook() as book:
         book.grant_extension(TOPIC, "late", days=1)
     course.run("nbgrader", "generate_feedback", TOPIC)
     assert f"{MARKED} of {MOST} marks" in course.feedback("late")
