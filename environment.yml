@@ -9,8 +9,10 @@ dependencies:
   - matplotlib-base>=3.9
   - nbgrader>=0.9.5,<0.10
   - numpy>=2
+  - pandas>=2.2
   - scikit-learn>=1.5
   - scipy>=1.13
+  - statsmodels>=0.14
   - sympy>=1.13
   - pip
   - pip:

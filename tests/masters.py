@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 
 from regressionlab import lessons
+from regressionlab.bank_cache import Order
 
 ROOT = Path(__file__).parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
@@ -57,3 +58,10 @@ def topic_with(name):
 
 def model(name):
     return solutions(topic_with(name))[name]
+
+
+@functools.cache
+def keys(topic, name, count=10):
+    """The first draws are the students'. Compiling them proves every slip on every one."""
+    lesson = lessons.installed()[topic]
+    return lesson.restore(lesson.bank(Order(tuple(range(count)), proven=count))["exercises"][name])

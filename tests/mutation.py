@@ -2,6 +2,7 @@
 
 Each model solution is changed in one place at a time. A mutant that passes its check on any of
 three draws is a fault if it fails on any of ten, or differs from the model on resampled rows.
+Eight of the ten are the draws that students get, and grading draws its own in the same way.
 `--slips` also lists each mutant that is told of a slip, for you to see whether that is true.
 """
 
@@ -9,11 +10,12 @@ import ast
 import copy
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from regressionlab import lessons
-from regressionlab.checking import Case, Formula, Function, Value, judge, limits, run
+from regressionlab.checking import Case, limits, run, try_answer
 from regressionlab.checking.forms import conform, to_three_digits
 from tests import masters
 
@@ -95,38 +97,36 @@ def resampled(cases, rng):
             yield Case(case.expected, **case.inputs | {k: case.inputs[k][picks] for k in by_row})
 
 
-def differs(exercise, model, mutant, draws):
+def differs(model, mutant, draws):
     """Is a mutant that passed on one of `draws` wrong all the same?"""
-    if not isinstance(exercise, Function | Formula):
-        if exercise.accepts or not isinstance(exercise, Value):
-            return False  # any example, or any spelling of the pick, is right
+    key = draws[0]
+    if key.kind == "choice" or (key.kind == "value" and key.accepts):
+        return False  # any example, or any spelling of the pick, is right
+    if key.kind == "value":
         return not np.all(to_three_digits(mutant, model))
-    if not all(verdict_on(exercise, cases, mutant).right for cases in draws):
+    if not all(try_answer(draw, mutant).right for draw in draws):
         return True
-    if exercise.name not in RESAMPLED:
+    if key.name not in RESAMPLED:
         return False
-    cases = list(resampled(sum(draws, []), np.random.default_rng(0)))
-    for case, right in zip(cases, run(exercise.task(cases), model).results, strict=True):
-        case.expected = conform(right, case.expected, exercise.any_length)
-    return not verdict_on(exercise, cases, mutant).right
+    every_case = [case for draw in draws for case in draw.cases]
+    key = replace(key, cases=list(resampled(every_case, np.random.default_rng(0))), slips=[])
+    for case, right in zip(key.cases, run(key.task(), model).results, strict=True):
+        case.expected = conform(right, case.expected, key.any_length)
+    return not try_answer(key, mutant).right
 
 
-def verdict_on(exercise, cases, answer):
-    return judge(exercise, cases, run(exercise.task(cases), answer))
-
-
-def fate(exercise, solutions, source, draws):
+def fate(name, solutions, source, draws):
     """What became of a mutant, and the slip that it was told of."""
     scope = dict(solutions)
     try:
         exec(source, scope)
     except Exception:
         return "did not run", ""
-    mutant, limits.SECONDS = scope[exercise.name], 1
-    for cases in draws[:3]:
-        if (verdict := verdict_on(exercise, cases, mutant)).right:
+    mutant, limits.SECONDS = scope[name], 1
+    for key in draws[:3]:
+        if (verdict := try_answer(key, mutant)).right:
             limits.SECONDS = 20
-            is_wrong = differs(exercise, solutions[exercise.name], mutant, draws)
+            is_wrong = differs(solutions[name], mutant, draws)
             return "WRONGLY PASSED" if is_wrong else "gave the same results", ""
     return "failed their check", verdict.slip
 
@@ -134,13 +134,13 @@ def fate(exercise, solutions, source, draws):
 def main(names, shows_slips):
     tally = Counter()
     for topic, lesson in lessons.installed().items():
-        for name, exercise in lesson.exercises.items():
+        for name in lesson.exercises:
             if names and name not in names:
                 continue
             model = ast.unparse(ast.parse(masters.answer_cells(masters.read(topic))[name].source))
-            draws = [exercise.draw(np.random.default_rng(seed)) for seed in range(10)]
+            draws = masters.keys(topic, name)
             for source in mutants(model):
-                end, slip = fate(exercise, masters.solutions(topic), source, draws)
+                end, slip = fate(name, masters.solutions(topic), source, draws)
                 tally[end] += 1
                 changed = [
                     line.strip() for line in source.split("\n") if line not in model.split("\n")

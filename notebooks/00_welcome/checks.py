@@ -1,28 +1,22 @@
 """Exercises of 00_welcome."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import sympy as sp
 from numpy.random import Generator
 
 from regressionlab.checking import Case, Formula, Function, Slip, Value
-from regressionlab.checking.draws import INTEGERS, numbers, other_units, slope_of, with_integers
+from regressionlab.checking.draws import numbers, other_units, with_integers
+
+c = sp.symbols("c")
 
 
-def _journeys() -> Case:
-    minutes = np.array([12.0, 15, 24])
-    return Case(np.polyfit(range(3), minutes, 0)[0], minutes=minutes)
-
-
-def _misses(rng: Generator) -> Iterator[Case]:
-    def planted(misses: Any, guess: float) -> Case:
-        return Case(np.linalg.norm(misses) ** 2, y=guess + misses, guess=guess)
-
+def _journeys(rng: Generator) -> Iterator[Case]:
     guess = float(rng.integers(10, 20))
-    yield planted(abs(numbers(rng, 3, low=1.2)) * [1, -1, 1], guess)
-    yield planted(np.array([-2.5]), guess + 1)
-    case = planted(np.append(numbers(rng, 5, decimals=0), [2, 2]) + 0.5, guess + 0.5)
+    yield Case(y=guess + abs(numbers(rng, 3, low=1.2)) * [1, -1, 1], guess=guess)
+    yield Case(y=np.array([guess - 1.5]), guess=guess + 1)
+    case = Case(y=guess + np.append(numbers(rng, 5, decimals=0), [3, 3]), guess=guess + 0.5)
     yield from with_integers(case, "y")
     yield from other_units(case, "y", "guess", power=2)
 
@@ -30,17 +24,16 @@ def _misses(rng: Generator) -> Iterator[Case]:
 EXERCISES = [
     Value(
         "best_guess",
-        case=_journeys,
         slips=(
             Slip(
                 "median",
                 "That is the middle journey. Squaring makes the one long journey count for more.",
-                gives=lambda case: np.median(case.minutes),
+                answer=15,
             ),
             Slip(
                 "total",
                 "That is the three journeys added up. A guess is for one journey.",
-                gives=lambda case: case.minutes.sum(),
+                answer=12 + 15 + 24,
             ),
         ),
         hints=(
@@ -52,12 +45,11 @@ EXERCISES = [
         "miss_derivative",
         domain={"c": (-5, 30)},
         corners=({"c": -987.6}, {"c": 12345.6}),
-        value=lambda c: slope_of(lambda guess: (12 - guess) ** 2, c),
         slips=(
             Slip(
                 "sign",
                 "The chain rule brings in the derivative of the inside. Does `12 - c` rise with c?",
-                gives=lambda case: -case.expected,
+                answer=2 * (12 - c),
             ),
         ),
         hints=(
@@ -67,20 +59,19 @@ EXERCISES = [
     ),
     Function(
         "total_loss",
-        cases=_misses,
+        cases=_journeys,
         slips=(
             Slip(
                 "mean",
                 "Your result is the expected one divided by the number of journeys. "
                 "Is this a sum or a mean?",
-                gives=lambda case: case.expected / len(case.y),
+                answer=lambda y, guess: np.mean((y - guess) ** 2),
             ),
             Slip(
                 "squared last",
                 "Misses above and below the guess cancel in your result. Square before adding.",
-                gives=lambda case: (case.y - case.guess).sum() ** 2,
+                answer=lambda y, guess: np.sum(y - guess) ** 2,
             ),
-            INTEGERS,
         ),
         hints=(
             "`y - guess` gives all the misses at once, as an array.",

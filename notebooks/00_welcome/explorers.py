@@ -1,5 +1,7 @@
 """Explorers for 00_welcome."""
 
+import math
+
 import numpy as np
 
 from regressionlab.explorers.canvas import Canvas, panel
@@ -20,15 +22,19 @@ def one_guess() -> None:
         panel("day", (0.5, 5.5), "journey (minutes)", (9, 31), xticks=day),
         panel("guess (minutes)", (10, 30), "loss: sum of squared misses", (0, 700)),
     )
+
+    def loss_of(guess: float) -> float:
+        return math.dist(minutes, [guess] * 5) ** 2
+
     data, bowl = canvas.axes
     data.plot(day, minutes, "o", color=INK, label="journeys")
-    bowl.plot(guesses, ((minutes - guesses[:, None]) ** 2).sum(axis=1), color=INK)
+    bowl.plot(guesses, list(map(loss_of, guesses)), color=INK)
     misses = canvas.line(data, ":", color=RED, label="misses")
     level = canvas.line(data, color=BLUE, label="your guess")
     marker = canvas.line(bowl, "o", color=BLUE, markersize=9)
 
     def update(guess: float) -> str:
-        loss = ((minutes - guess) ** 2).sum()
+        loss = loss_of(guess)
         level.set_data([0.5, 5.5], [guess, guess])
         misses.set_data(*segments(day, minutes, day, guess))
         marker.set_data([guess], [loss])

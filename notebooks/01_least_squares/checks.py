@@ -4,76 +4,35 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.linalg import norm
+import sympy as sp
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Formula, Function, Slip, Value
-from regressionlab.checking.draws import (
-    INTEGERS,
-    alike,
-    distinct,
-    numbers,
-    other_units,
-    slope_of,
-    with_integers,
-)
+from regressionlab.checking import Case, Formula, Function, Problem, Slip, Value, model
+from regressionlab.checking.draws import distinct, numbers, other_units, with_integers
+from regressionlab.drills import exact, listed
+
+from . import public
+
+w, Sxx, Sxy = sp.symbols("w Sxx Sxy")
 
 
-def _loss_slope(w: float, Sxx: float, Sxy: float) -> Any:
-    x, y = np.sqrt(Sxx), Sxy / np.sqrt(Sxx)  # one point that has these sums
-    return slope_of(lambda v: (y - v * x) ** 2, w)
-
-
-def _scatter(rng: Generator) -> Iterator[tuple[Any, Any]]:
+def _scatter(rng: Generator) -> Iterator[Case]:
     def labels(x: Any) -> Any:
         return np.round(numbers(rng) * x + numbers(rng, low=2) + numbers(rng, len(x), 0.1, 1), 1)
 
     x = distinct(rng, 3)
-    yield x, labels(x)
+    yield Case(x=x, y=labels(x))
     x = rng.permutation([0, 1.5, 1.5, -2, 4])
     y = labels(x)
-    yield from ((x, y), (x, -y))
-    yield np.array([-110.0, -120]), np.sort(numbers(rng, 2)) + [0, 1]
+    yield from (Case(x=x, y=y), Case(x=x, y=-y))
+    yield Case(x=np.array([-110.0, -120]), y=np.sort(numbers(rng, 2)) + [0, 1])
     x = distinct(rng, 25)
-    yield x / 100, labels(x)
+    yield (case := Case(x=x / 100, y=labels(x)))
+    yield from other_units(case, "y")
 
 
-def _fit_cases(rng: Generator, fit: Callable[[Any, Any], Any]) -> Iterator[Case]:
-    cases = [Case(fit(x, y), x=x, y=y) for x, y in _scatter(rng)]
-    yield from cases
-    yield from other_units(cases[-1], "y")
-
-
-def _origin_cases(rng: Generator) -> Iterator[Case]:
-    return _fit_cases(rng, lambda x, y: np.linalg.lstsq(x[:, None], y)[0][0])
-
-
-def _line_cases(rng: Generator) -> Iterator[Case]:
-    return _fit_cases(rng, lambda x, y: tuple(np.linalg.lstsq(np.vander(x, 2), y)[0]))
-
-
-def _line_picture(axes: Any, case: Case, result: Any) -> str:
-    slope, intercept = np.append(result, 0)[:2]
-    ends = np.array([min(case.x.min(), 0) - 0.5, case.x.max() + 0.5])
-    axes.plot(case.x, case.y, "ko", label="data")
-    axes.plot(ends, slope * ends + intercept, label="your line")
-    axes.set(xlabel="x", ylabel="y")
-    return "The points of the failing case, with the line that your function returned."
-
-
-def _is_x_on_y(case: Case, line: Any) -> Any:
-    slope = np.cov(case.x, case.y)[0, 1] / case.y.var(ddof=1)
-    return alike(line[0], slope) or alike(line[0] * slope, 1)
-
-
-def _hat() -> Case:
-    column = np.array([[-2.0], [1], [2]])
-    return Case(column @ np.linalg.pinv(column), x=column[:, 0])
-
-
-def _metrics(y: Any, y_hat: Any) -> Any:
-    errors = np.array([norm(y - y_hat) ** 2, norm(y - y_hat, 1)]) / len(y)
-    return (*errors, 1 - errors[0] / y.var())
+def _through_centroid(x: Any, y: Any, slope: float) -> tuple[float, float]:
+    return slope, y.mean() - slope * x.mean()
 
 
 def _predictions(rng: Generator, count: int, noise: float, decimals: int = 1) -> tuple[Any, Any]:
@@ -86,84 +45,106 @@ def _predictions(rng: Generator, count: int, noise: float, decimals: int = 1) ->
             return y, y + misses
 
 
-def _metric_cases(index: int) -> Callable[[Generator], Iterator[Case]]:
-    def scored(y: Any, y_hat: Any, about: str = "") -> Case:
-        return Case(_metrics(y, y_hat)[index], about=about, y=y, y_hat=y_hat)
-
-    def cases(rng: Generator) -> Iterator[Case]:
-        yield scored(*_predictions(rng, 3, 1))
-        yield scored(*_predictions(rng, 6, 30))
-        y, y_hat = _predictions(rng, 20, 2, decimals=0)
-        y[2:6], y_hat[2:6] = (0, 7, 7, 1), (0, 4, 4, -1)
-        yield from with_integers(case := scored(y, y_hat), "y", "y_hat")
-        if index < 2:
-            yield from other_units(case, "y", "y_hat", power=2 - index)
-        else:
-            yield scored(y / 100 - 3, y_hat / 100 - 3, "the labels differ only a little")
-            stretch = np.sqrt((1 - 3e-8) / (1 - case.expected))
-            yield scored(y, y + stretch * (y_hat - y), "R² is just above 0")
-
-    return cases
+def _metric_cases(rng: Generator) -> list[Case]:
+    """The last has whole numbers, and the one before it the same as floats."""
+    tables = [_predictions(rng, 3, 1), _predictions(rng, 6, 30), _predictions(rng, 20, 2, 0)]
+    *cases, last = (Case(y=y, y_hat=y_hat) for y, y_hat in tables)
+    last.y[2:6], last.y_hat[2:6] = (0, 7, 7, 1), (0, 4, 4, -1)
+    return [*cases, *with_integers(last, "y", "y_hat")]
 
 
-def _squared_correlation(case: Case) -> float:
-    return float(np.corrcoef(case.y, case.y_hat)[0, 1] ** 2)
+def _error_cases(rng: Generator, power: int) -> Iterator[Case]:
+    yield from (cases := _metric_cases(rng))
+    yield from other_units(cases[-2], "y", "y_hat", power=power)
 
 
-def metrics_by_hand(y: Any, y_hat: Any, *slips: Slip) -> Value:
-    return Value(
-        "metrics_by_hand",
-        case=lambda: Case(_metrics(y, y_hat), y=y, y_hat=y_hat),
-        parts=("the MSE", "the MAE", "R²"),
-        slips=(
-            *slips,
-            Slip(
-                "sums",
-                "The first two are totals over the points. What does the M in MSE stand for?",
-                when=lambda case, got: np.allclose(got[:2], np.multiply(case.expected[:2], len(y))),
-            ),
-            Slip(
-                "squared correlation",
-                "Your R² is the squared correlation. The two agree for a least-squares line, and "
-                "this line is not one. Use SSE and SST, and do not be put off by the sign.",
-                when=lambda case, got: (
-                    abs(got[2] - _squared_correlation(case)) < 1e-3
-                    and not np.isclose(got[2], case.expected[2], rtol=0.01)
-                ),
-            ),
+def _r_squared_cases(rng: Generator) -> Iterator[Case]:
+    yield from (cases := _metric_cases(rng))
+    y, y_hat = cases[-2].y, cases[-2].y_hat
+    yield Case(about="the labels differ only a little", y=y / 100 - 3, y_hat=y_hat / 100 - 3)
+    stretch = np.sqrt((1 - 3e-8) / (1 - model.r_squared(y, y_hat)))
+    yield Case(about="R² is just above 0", y=y, y_hat=y + stretch * (y_hat - y))
+
+
+def _residuals_cancel(case: Case) -> Any:
+    residuals = case.y - case.y_hat
+    return abs(residuals.mean()) < 1e-6 * abs(residuals).mean()
+
+
+def _squared_correlation(y: Any, y_hat: Any) -> Any:
+    return np.corrcoef(y, y_hat)[0, 1] ** 2
+
+
+_METRICS = "the MSE", "the MAE", "R²"
+
+
+def _metric_slips(y: Any, y_hat: Any) -> tuple[Slip, ...]:
+    return (
+        Slip(
+            "sums",
+            "The first two are totals over the points. What does the M in MSE stand for?",
+            answer=(np.sum((y - y_hat) ** 2), np.sum(abs(y - y_hat)), ...),
         ),
-        hints=(
-            "Make a table with a row for each point: x, y, the prediction, the residual.",
-            "MSE averages the squared residuals, and MAE averages their sizes.",
-            "SSE is the sum of squared residuals. SST is the same sum for the model that always "
-            "predicts the mean of y. R² compares the two, and can be below 0.",
+        Slip(
+            "squared correlation",
+            "Your R² is the squared correlation. The two agree for a least-squares line, and "
+            "this line is not one. Use SSE and SST, and do not be put off by the sign.",
+            answer=(..., ..., _squared_correlation(y, y_hat)),
         ),
     )
 
 
-_SUM = Slip(
-    "sum",
-    "Your result is the expected one times the number of rows. Is this a sum or a mean?",
-    gives=lambda case: case.expected * len(case.y),
-)
-_X, _Y = np.array([-2.0, 0, 1, 3]), np.array([4.0, 1, 2, 0])
+def _metrics_problem(rng: Generator) -> Problem:
+    # Five points, where the graded exercise has four.
+    while True:
+        x = rng.choice(range(-3, 5), 5, replace=False).astype(float)
+        slope, intercept = rng.choice([-2, 2, 3]), rng.integers(1, 4)
+        residuals = rng.choice(range(-3, 4), 5, replace=False)
+        y_hat = slope * x + intercept
+        y = y_hat + residuals
+        sse, sizes, sst = residuals @ residuals, abs(residuals).sum(), 5 * y.var()
+        if abs(1 - sse / sst - _squared_correlation(y, y_hat)) > 0.01:
+            break
+    return Problem(
+        f"For x = {listed(x)}, y = {listed(y)} and f(x) = {slope}x + {intercept}, "
+        "give `(MSE, MAE, R²)`.",
+        (sse / 5, sizes / 5, 1 - sse / sst),
+        [
+            f"The predictions are {listed(y_hat)}, so the residuals are {listed(residuals)}.",
+            f"Their squares add up to SSE = {sse}. Divided by 5, MSE = {exact(sse / 5)}.",
+            f"Their sizes add up to {sizes}. Divided by 5, MAE = {exact(sizes / 5)}.",
+            f"The mean of y is {y.mean():g}. The squared distances from it add up to "
+            f"SST = {exact(sst)}.",
+            f"R² = 1 − {sse} / ({exact(sst)}) = {1 - sse / sst:.4g}.",
+        ],
+        slips=_metric_slips(y, y_hat),
+        parts=_METRICS,
+    )
+
+
+def _sum(answer: Callable[..., Any]) -> Slip:
+    return Slip(
+        "sum",
+        "Your result is the expected one times the number of rows. Is this a sum or a mean?",
+        answer=answer,
+    )
+
 
 EXERCISES = [
     Formula(
         "origin_derivative",
         domain={"w": (-3, 3), "Sxx": (1, 9), "Sxy": (-5, 5)},
         corners=({"w": -87.6, "Sxx": 0.013, "Sxy": 0.7}, {"w": 54.3, "Sxx": 765.4, "Sxy": -4321.5}),
-        value=_loss_slope,
         slips=(
             Slip(
                 "sign",
                 "The sign is reversed. What is the derivative of the inside, y − wx, in w?",
-                gives=lambda case: -case.expected,
+                answer=2 * Sxy - 2 * w * Sxx,
             ),
             Slip(
                 "lost 2",
                 "It is half the derivative. What comes down when you differentiate a square?",
-                gives=lambda case: case.expected / 2,
+                answer=w * Sxx - Sxy,
             ),
         ),
         hints=(
@@ -173,32 +154,32 @@ EXERCISES = [
     ),
     Function(
         "origin_slope",
-        cases=_origin_cases,
-        picture=_line_picture,
+        cases=_scatter,
+        picture=public.draw_line,
         slips=(
             Slip(
                 "ratio of sums",
                 "Your line passes through the mean point, but that does not make the squares "
                 "least. Solve L′(w) = 0: both sums in it are sums of products.",
-                gives=lambda case: case.y.sum() / case.x.sum(),
+                answer=lambda x, y: y.sum() / x.sum(),
             ),
             Slip(
                 "square of sum",
                 "You add the x values and then square. Sxx squares each one first.",
-                gives=lambda case: case.expected * (norm(case.x) / case.x.sum()) ** 2,
+                answer=lambda x, y: x @ y / x.sum() ** 2,
             ),
             Slip(
                 "intercept",
                 "This is the slope of a line that has an intercept. Here the line must pass "
                 "through the origin, so subtract no means.",
-                gives=lambda case: np.polyfit(case.x, case.y, 1)[0],
+                answer=lambda x, y: np.polyfit(x, y, 1)[0],
             ),
             Slip(
                 "mean of ratios",
                 "You average each point's own slope y / x. Least squares listens more to points "
                 "far from the origin. Solve L′(w) = 0.",
-                gives=lambda case: np.mean(case.y / case.x),
-                despite=lambda case, got: not case.x.all(),
+                answer=lambda x, y: np.mean(y / x),
+                despite=lambda case: 0 in case.x,
             ),
         ),
         hints=(
@@ -208,19 +189,18 @@ EXERCISES = [
     ),
     Value(
         "hat_matrix",
-        case=_hat,
         slips=(
             Slip(
                 "no division",
                 "The pattern is right, but every entry is too large by the same factor. "
                 "What is the denominator of the slope?",
-                gives=lambda case: np.outer(case.x, case.x),
+                answer=np.outer([-2, 1, 2], [-2, 1, 2]),
             ),
             Slip(
                 "one row",
                 "That is a single row, which gives a single number from y. H gives three "
                 "predictions, so it needs three rows of three.",
-                when=lambda case, got: np.size(got) == 3,
+                answer=(..., ..., ...),
             ),
         ),
         hints=(
@@ -231,32 +211,36 @@ EXERCISES = [
     ),
     Function(
         "fit_line",
-        cases=_line_cases,
-        picture=_line_picture,
+        cases=_scatter,
+        picture=public.draw_line,
         slips=(
             Slip(
                 "swapped",
                 "Both numbers are right, in the other order. The slope comes first.",
-                gives=lambda case: case.expected[::-1],
+                answer=lambda x, y: model.fit_line(x, y)[::-1],
             ),
             Slip(
                 "x on y",
                 "This line makes the horizontal misses small: it predicts x from y. "
                 "Whose spread belongs in the denominator?",
-                when=_is_x_on_y,
-                despite=lambda case, got: len(case.x) == 2,  # both lines pass through two points
+                answer=lambda x, y: model.fit_line(y, x),
+                also=(
+                    lambda x, y: _through_centroid(x, y, model.fit_line(y, x)[0]),
+                    lambda x, y: _through_centroid(x, y, 1 / model.fit_line(y, x)[0]),
+                ),  # both lines pass through two points
             ),
             Slip(
                 "no intercept",
                 "Your slope is that of the line through the origin. Move the centroid to the "
                 "origin first.",
-                when=lambda case, got: alike(got[0] * norm(case.x) ** 2, case.x @ case.y),
+                answer=lambda x, y: (x @ y / (x @ x), 0),
+                also=(lambda x, y: _through_centroid(x, y, x @ y / (x @ x)),),
             ),
             Slip(
                 "n and n - 1",
                 "Your slope is out by a factor of n / (n − 1). `np.cov` divides by n − 1 and "
                 "`np.var` by n, so their ratio is not the ratio of the two sums.",
-                when=lambda case, got: alike(got[0] * (1 - 1 / len(case.x)), case.expected[0]),
+                answer=lambda x, y: _through_centroid(x, y, np.cov(x, y)[0, 1] / np.var(x)),
             ),
         ),
         hints=(
@@ -265,98 +249,102 @@ EXERCISES = [
             "Choose the intercept so that the line gives the mean of y at the mean of x.",
         ),
     ),
-    metrics_by_hand(
-        _Y,
-        1 - _X,
-        Slip(
-            "f(1)",
-            "These would be right if the third point had no residual. Work out f(1) again.",
-            when=lambda case, got: np.allclose(got[:2], _metrics(_Y, 1 - _X + 2 * (_X == 1))[:2]),
+    Value(
+        "metrics_by_hand",
+        parts=_METRICS,
+        practice=_metrics_problem,
+        slips=(
+            Slip(
+                "f(1)",
+                "These would be right if the third point had no residual. Work out f(1) again.",
+                answer=(5 / 4, 3 / 4, ...),
+            ),
+            *_metric_slips(np.array([4, 1, 2, 0]), 1 - np.array([-2, 0, 1, 3])),
+        ),
+        hints=(
+            "Make a table with a row for each point: x, y, the prediction, the residual.",
+            "MSE averages the squared residuals, and MAE averages their sizes.",
+            "SSE is the sum of squared residuals. SST is the same sum for the model that always "
+            "predicts the mean of y. R² compares the two, and can be below 0.",
         ),
     ),
     Function(
         "mse",
-        cases=_metric_cases(0),
+        cases=lambda rng: _error_cases(rng, power=2),
         slips=(
-            _SUM,
+            _sum(lambda y, y_hat: np.sum((y - y_hat) ** 2)),
             Slip(
                 "root",
                 "That is the RMSE, which is in the units of y. The MSE is in squared units.",
-                gives=lambda case: np.sqrt(case.expected),
+                answer=lambda y, y_hat: np.sqrt(model.mse(y, y_hat)),
             ),
             Slip(
                 "half",
                 "It is half the MSE. Some books add a ½ to tidy the derivative, but not this one.",
-                gives=lambda case: case.expected / 2,
+                answer=lambda y, y_hat: model.mse(y, y_hat) / 2,
             ),
             Slip(
                 "variance",
                 "That is the variance of the residuals, which forgives predictions that are all "
                 "too high. Measure the residuals from 0, not from their mean.",
-                gives=lambda case: np.var(case.y - case.y_hat),
+                answer=lambda y, y_hat: np.var(y - y_hat),
             ),
-            INTEGERS,
         ),
         hints=("`y - y_hat` is the array of residuals.", "Square them, then use `np.mean`."),
     ),
     Function(
         "mae",
-        cases=_metric_cases(1),
+        cases=lambda rng: _error_cases(rng, power=1),
         slips=(
-            _SUM,
+            _sum(lambda y, y_hat: np.sum(abs(y - y_hat))),
             Slip(
                 "cancels",
                 "Residuals of opposite signs cancel in your result. Take sizes before averaging.",
-                when=lambda case, got: alike(abs(got), abs((case.y - case.y_hat).mean())),
-                despite=lambda case, got: abs((case.y - case.y_hat).mean()) < 1e-6 * case.expected,
+                answer=lambda y, y_hat: np.mean(y - y_hat),
+                also=(lambda y, y_hat: np.mean(y_hat - y),),
+                despite=_residuals_cancel,
             ),
-            INTEGERS,
         ),
         hints=("It is like `mse`, with one step changed.", "`np.abs` gives each entry's size."),
     ),
     Function(
         "r_squared",
-        cases=_metric_cases(2),
+        cases=_r_squared_cases,
         slips=(
             Slip(
                 "arguments swapped",
                 "Your SST measures the spread of the predictions. It should measure that of y.",
-                gives=lambda case: _metrics(case.y_hat, case.y)[2],
+                answer=lambda y, y_hat: model.r_squared(y_hat, y),
             ),
             Slip(
                 "squared correlation",
                 "That is the squared correlation, which does not notice predictions that are all "
                 "too high, and is never negative. Use SSE and SST.",
-                gives=_squared_correlation,
+                answer=_squared_correlation,
             ),
             Slip(
                 "unexplained",
                 "That is the share of the spread that is left over. A perfect fit should score 1.",
-                gives=lambda case: 1 - case.expected,
+                answer=lambda y, y_hat: 1 - model.r_squared(y, y_hat),
             ),
             Slip(
                 "clipped",
                 "R² is negative for a model that is worse than the mean. Do not clip it at 0.",
-                gives=lambda case: max(case.expected, 0),
+                answer=lambda y, y_hat: max(model.r_squared(y, y_hat), 0),
             ),
             Slip(
                 "mean prediction",
                 "Your SST measures y from the mean of the predictions. The model to beat always "
                 "guesses the mean of y.",
-                gives=lambda case: (
-                    1 - (norm(case.y - case.y_hat) / norm(case.y - case.y_hat.mean())) ** 2
-                ),
+                answer=lambda y, y_hat: 1 - sum((y - y_hat) ** 2) / sum((y - y_hat.mean()) ** 2),
             ),
             Slip(
                 "explained",
                 "You divide the spread of the predictions by SST. That equals R² only for a "
                 "least-squares fit with an intercept. Use SSE, which holds for any predictions.",
-                when=lambda case, got: any(
-                    alike(got * case.y.var(), np.mean((case.y_hat - centre) ** 2))
-                    for centre in (case.y.mean(), case.y_hat.mean())
-                ),
+                answer=lambda y, y_hat: np.mean((y_hat - y.mean()) ** 2) / y.var(),
+                also=(lambda y, y_hat: y_hat.var() / y.var(),),
             ),
-            INTEGERS,
         ),
         hints=(
             "SSE adds up the squares of `y - y_hat`.",

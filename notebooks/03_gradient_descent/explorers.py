@@ -14,6 +14,7 @@ __all__ = ["descent_paths", "early_stopping", "learning_curves", "your_descent"]
 
 
 _START = np.array([-2.0, 3])
+_COMPASS = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])
 
 
 def _bowl_canvas(alt: str) -> tuple[Canvas, Any]:
@@ -38,14 +39,26 @@ def _bowl_canvas(alt: str) -> tuple[Canvas, Any]:
     return canvas, stretch
 
 
+def _height(places: Any, X: Any, y: Any) -> Any:
+    misses = places @ X.T - y
+    return np.einsum("ij,ij->i", misses, misses) / len(y)
+
+
 def _follow(lines: Any, X: Any, y: Any, path: Any) -> str:
     """Draw a path on both panels, and say how it ends."""
-    errors = ((path @ X.T - y) ** 2).mean(axis=1)
+    errors = _height(path, X, y)
     lines[0].set_data(*np.where(np.c_[errors] < 1e4, path, np.nan).T)
     lines[1].set_data(range(31), errors)
     if np.isnan(errors[-1]):
         return "there is no error to show."
     return f"the error is {errors[-1]:.3g}" + (", off the chart." if errors[-1] > 1000 else ".")
+
+
+def _downhill(place: Any, X: Any, y: Any) -> Any:
+    """Read off the picture: how far the bowl falls between four points around this place."""
+    reach = 1 + abs(place).max()
+    west, south, east, north = _height(place + reach * _COMPASS, X, y)
+    return np.array([west - east, south - north]) / (2 * reach)
 
 
 @style()
@@ -73,7 +86,7 @@ def descent_paths() -> None:
         for size, pair in lines.items():
             path = [_START]
             for rows in np.resize(draws, (30, size)):
-                path.append(path[-1] + 2 * rate / size * (y[rows] - X[rows] @ path[-1]) @ X[rows])
+                path.append(path[-1] + rate * _downhill(path[-1], X[rows], y[rows]))
             ending = _follow(pair, X, y, np.array(path))
         return f"After 30 steps on all the rows, {ending}"
 

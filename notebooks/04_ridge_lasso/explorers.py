@@ -83,11 +83,10 @@ def disc_and_diamond() -> None:
 @style()
 def coefficient_paths(ridge_fit: Any = None, lasso_fit: Any = None) -> None:
     """The diabetes weights at every α, for ridge and for the LASSO, with the student's as dots."""
-    from sklearn.linear_model import lars_path
+    from sklearn.linear_model import lars_path, ridge_regression
 
     data, alphas = datasets.diabetes(), np.geomspace(10, 100_000, 81)
-    U, s, Vt = np.linalg.svd(data.X, full_matrices=False)
-    ridge = s / (s**2 + alphas[:, None]) * (data.y @ U) @ Vt
+    ridge = ridge_regression(data.X, np.tile(data.y[:, None], len(alphas)), alphas, solver="svd")
     knots, _, weights = lars_path(data.X, data.y, method="lasso")
     knots *= 2 * len(data.y)
     lasso = np.transpose([np.interp(alphas, knots[::-1], row[::-1]) for row in weights])
@@ -104,7 +103,8 @@ def coefficient_paths(ridge_fit: Any = None, lasso_fit: Any = None) -> None:
             axes.plot(alphas, paths[:, j], dash, color=COLORS[j % 4], label=f"{j + 1} {name}")
         cursors.append(canvas.line(axes, color=INK, linewidth=1))
     # Ten rows with the same loss but for a constant, which spare a student's loops the other 432.
-    few, tried = (s[:, None] * Vt, data.y @ U), alphas[::-8]
+    Q, R = np.linalg.qr(data.X)
+    few, tried = (R, data.y @ Q), alphas[::-8]
     fits = {"ridge_fit": ridge_fit, "lasso_fit": lasso_fit}
     for axes, (name, fit) in zip(canvas.axes, fits.items(), strict=True):
         if fit is not None:

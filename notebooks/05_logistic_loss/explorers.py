@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from regressionlab import datasets
 from regressionlab.explorers.canvas import Canvas, panel
@@ -14,7 +15,7 @@ __all__ = ["decision_boundary", "o_rings", "separable", "sigmoid_and_loss"]
 
 
 def _chance(x: Any, slope: float, intercept: float = 0) -> Any:
-    return (1 + np.tanh((intercept + slope * x) / 2)) / 2
+    return expit(intercept + slope * x)
 
 
 def _curve_and_loss(x: Any, y: Any, weights: Any, top: float) -> tuple[Canvas, Any, Any]:

@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+import sympy as sp
+from scipy.optimize import lsq_linear
+from scipy.sparse.linalg import lsqr
 
 from regressionlab.explorers.canvas import Canvas, panel
 from regressionlab.explorers.controls import slider, steps
@@ -23,18 +26,24 @@ _RATES = np.array([0.10, 0.28, 0.40, 0.40, 0.37, 0.32])
 _GRID = np.linspace(0.001, 2.7, 90)
 
 
-def _rational(a: Any, b: Any, x: Any) -> Any:
-    return 1 / (a / x + b * x)
+class _Model:
+    """A function of `(a, b, x)`. SymPy works out its slopes."""
+
+    def __init__(self, formula: str) -> None:
+        a, b, _ = names = sp.symbols("a b x")
+        self._value = sp.lambdify(names, sp.sympify(formula), "numpy")
+        self.slopes = sp.lambdify(names, [sp.diff(formula, a), sp.diff(formula, b)], "numpy")
+
+    def __call__(self, a: Any, b: Any, x: Any) -> Any:
+        return self._value(a, b, x)
 
 
-def _logistic(a: Any, b: Any, x: Any) -> Any:
-    return 1 - 1 / (1 + np.exp(a + b * x))
+_rational, _logistic = _Model("x / (a + b * x**2)"), _Model("1 / (1 + exp(-a - b * x))")
 
 
-def _linearised(model: Any, y: Any, p: Any) -> tuple[Any, Any]:
-    """The model's slopes, from a tiny imaginary step, and its misses."""
-    nudged = model(*(p + 1e-30j * np.eye(2)).T, _X[:, None])
-    return nudged.imag * 1e30, y - nudged.real[:, 0]
+def _linearised(model: _Model, y: Any, p: Any) -> tuple[Any, Any]:
+    """The model's slopes, and its misses."""
+    return np.column_stack(model.slopes(*p, _X)), y - model(p[0], p[1], _X)
 
 
 def _walk(model: Any, y: Any, start: Any, count: int) -> Any:
@@ -44,7 +53,7 @@ def _walk(model: Any, y: Any, start: Any, count: int) -> Any:
         slopes, misses = _linearised(model, y, path[k])
         if not (np.isfinite(slopes).all() and np.isfinite(misses).all()):
             break
-        path[k + 1] = path[k] + np.linalg.lstsq(slopes, misses)[0]
+        path[k + 1] = path[k] + lsq_linear(slopes, misses).x
     return path
 
 
@@ -170,8 +179,7 @@ def damping() -> None:
     canvas, follow = _fit_canvas(_rational, _RATES, (0, 1.6), (0.05, 3.2), (0.05, 2.2))
     start, strengths = np.array([2.8, 1.9]), np.geomspace(1e-5, 1, 51)
     slopes, misses = _linearised(_rational, _RATES, start)
-    U, s, Vt = np.linalg.svd(slopes, full_matrices=False)
-    ends = start + s / (s**2 + strengths[:, None]) * (misses @ U) @ Vt
+    ends = start + [lsqr(slopes, misses, damp, atol=0, btol=0)[0] for damp in np.sqrt(strengths)]
     canvas.axes[0].plot(*ends.T, "--", color=GREEN, label="where each λ lands")
 
     def update(strength: float) -> str:

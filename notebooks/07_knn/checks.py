@@ -8,89 +8,58 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Slip, Value
-from regressionlab.checking.draws import (
-    INTEGERS,
-    distinct,
-    numbers,
-    other_units,
-    with_integers,
-)
+from regressionlab.checking import Case, Choice, Function, Problem, Slip, Value, model
+from regressionlab.checking.draws import distinct, numbers, other_units, with_integers
+from regressionlab.drills import listed
 
-from . import data
-
-TIMES = np.linspace(-1.5, 1.5, 7)
-LINES = {"line_a": (0, 1.2), "line_b": (1, -0.75), "line_c": (1, 1.6), "line_d": (0, -0.25)}
-"""For each line, the coordinate that is held fixed, and its value."""
+from . import public
+from .data import LINES, TIMES, along, lattice
 
 
-def along(fixed: int, at: float, times: Any) -> Any:
-    return np.insert(np.c_[times], fixed, at, axis=1)
+def _nearest(X: Any, queries: Any, order: int = 2) -> Any:
+    """For each query, the rows of X from the nearest to the farthest."""
+    return np.argsort(norm(queries[:, None] - X, order, axis=2))
 
 
-def neighborhoods(X: Any, queries: Any, k: int, order: int = 2) -> Any:
-    """A table of truth values: is this row of X within the k-th distance of this query?"""
-    gaps = norm(queries[:, None] - X, order, axis=2)
-    return gaps <= np.partition(gaps, k - 1)[:, [k - 1]] * (1 + 1e-9)
+def _on_the_lattice(queries: Any, k: int = 4) -> Any:
+    points = lattice()
+    return points.y[_nearest(points.X, queries)[:, :k]].mean(axis=1)
 
 
-def lattice_values(queries: Any) -> Any:
-    lattice = data.lattice()
-    return neighborhoods(lattice.X, queries, 4) @ lattice.y / 4
+def _line_slips(queries: Any) -> tuple[Slip, ...]:
+    """A query on an edge belongs to two squares, and is as near to one point as to another."""
+    return (
+        Slip(
+            "corners",
+            "You average the four corners of the square that holds the query. Near an edge, "
+            "a point of the next square is closer than a far corner. Compare the distances.",
+            answer=_on_the_lattice(np.floor(queries - 0.01) + 0.5),
+            also=(_on_the_lattice(np.floor(queries + 0.01) + 0.5),),
+        ),
+        Slip(
+            "axes swapped",
+            "These are the values with x₁ and x₂ exchanged. x₁ picks the table's column, and "
+            "x₂ its row.",
+            answer=_on_the_lattice(queries[:, ::-1]),
+        ),
+        Slip(
+            "one neighbour",
+            "Each value is the label of the one nearest point. Average the nearest four.",
+            answer=_on_the_lattice(queries - 0.01, k=1),
+            also=(_on_the_lattice(queries + 0.01, k=1),),
+        ),
+    )
 
 
-def _uses_corners(case: Case, got: Any) -> bool:
-    # On an edge, a query belongs to two cells.
-    nudged = [np.floor(case.queries + nudge) + 0.5 for nudge in (-0.01, 0.01)]
-    return bool(np.isclose(got, [lattice_values(centers) for centers in nudged]).any(axis=0).all())
-
-
-def _uses_one(case: Case, got: Any) -> bool:
-    lattice = data.lattice()
-    nearest = neighborhoods(lattice.X, case.queries, 1)
-    return bool((nearest & (got[:, None] == lattice.y)).any(axis=1).all())
-
-
-def _line_picture(axes: Any, case: Case, values: Any) -> str:
-    from .explorers import draw_lattice
-
-    figure = axes.figure
-    figure.clear()
-    figure.set_size_inches(7, 3.1)
-    left, right = figure.subplots(1, 2)
-    draw_lattice(left)
-    left.plot(*case.queries.T, "x:", label="the queries")
-    right.plot(case.times, values, "o-", color="C1", drawstyle="steps-mid", label="your values")
-    right.set(xlabel="t", ylabel="your prediction")
-    return "The lattice with the line's queries, beside your values drawn as steps."
-
-
-def line(name: str, fixed: int, at: float, times: Any = TIMES) -> Value:
-    queries = along(fixed, at, times)
+def _line(name: str) -> Value:
+    queries = along(*LINES[name], TIMES)
     return Value(
         name,
-        case=lambda: Case(lattice_values(queries), queries=queries, times=times),
-        parts=tuple(f"t = {t:g}" for t in times),
-        picture=_line_picture,
-        slips=(
-            Slip(
-                "corners",
-                "You average the four corners of the square that holds the query. Near an edge, "
-                "a point of the next square is closer than a far corner. Compare the distances.",
-                when=_uses_corners,
-            ),
-            Slip(
-                "axes swapped",
-                "These are the values with x₁ and x₂ exchanged. x₁ picks the table's column, and "
-                "x₂ its row.",
-                gives=lambda case: lattice_values(queries[:, ::-1]),
-            ),
-            Slip(
-                "one neighbour",
-                "Each value is the label of the one nearest point. Average the nearest four.",
-                when=_uses_one,
-            ),
-        ),
+        parts=tuple(f"t = {t:g}" for t in TIMES),
+        picture=public.draw_line,
+        given={"queries": queries, "times": TIMES},
+        practice=partial(_line_problem, LINES[name][0]),
+        slips=_line_slips(queries),
         hints=(
             "Compare squared distances. They are in the same order, and need no square roots.",
             "Where t is halfway between two whole numbers, the neighbours pair up across the line.",
@@ -100,14 +69,25 @@ def line(name: str, fixed: int, at: float, times: Any = TIMES) -> Value:
     )
 
 
-def _changes() -> Case:
-    times = np.arange(0.0025, 2, 0.005)
-    sets = neighborhoods(data.lattice().X, along(*LINES["line_a"], times), 4)
-    return Case(times[1:][(sets[1:] != sets[:-1]).any(axis=1)] - 0.0025)
-
-
-_TIED = "two of the neighbours are equally far away"
-_OWN_ROWS = "the queries are the rows of X"
+def _line_problem(fixed: int, rng: Generator) -> Problem:
+    # Each of these lies in a strip of the lattice that no graded line uses.
+    at = float(rng.choice([[-1.8, -1.3, 0.3, 0.8], [-1.7, -1.2, 0.2, 0.7]][fixed]))
+    times = TIMES[rng.integers(5) :][:3]
+    points, queries = lattice(), along(fixed, at, times)
+    working = [
+        f"Nearest to {listed(query)} are {', '.join(map(listed, points.X[near]))}. Their labels "
+        f"{listed(points.y[near])} have the mean {points.y[near].mean():g}."
+        for query, near in zip(queries, np.sort(_nearest(points.X, queries)[:, :4]), strict=True)
+    ]
+    return Problem(
+        f"On the lesson's lattice, with k = 4, give f at {', '.join(map(listed, queries))}.",
+        _on_the_lattice(queries),
+        working,
+        slips=_line_slips(queries),
+        parts=tuple(f"t = {t:g}" for t in times),
+        picture=public.draw_line,
+        given={"queries": queries, "times": times},
+    )
 
 
 def _is_clear(X: Any, queries: Any, k: int, order: int = 2) -> Any:
@@ -140,58 +120,55 @@ def _labels(rng: Generator, count: int) -> Any:
     return rng.permutation((-2.0) ** np.arange(count)) + rng.integers(-3, 4)
 
 
-def _predicted(X: Any, y: Any, queries: Any, k: int, about: str) -> Case:
-    return Case(neighborhoods(X, queries, k) @ y / k, about=about, X=X, y=y, queries=queries, k=k)
+def _without_own_row(X: Any, y: Any, queries: Any, k: int) -> Any:
+    distances = norm(queries[:, None] - X, axis=2)
+    return y[np.argsort(np.where(distances == 0, np.inf, distances))[:, :k]].mean(axis=1)
+
+
+def _by_distance(kept: int, in_order: Any) -> Any:
+    """It looks labels up by their distance, and so finds only one of those that share it."""
+
+    def predict(X: Any, y: Any, queries: Any, k: int) -> Any:
+        return [
+            np.mean([y[distances == distance][kept] for distance in in_order(distances)[:k]])
+            for distances in norm(queries[:, None] - X, axis=2)
+        ]
+
+    return predict
 
 
 def _prediction_cases(rng: Generator) -> Iterator[Case]:
+    def case(X: Any, y: Any, queries: Any, k: int, about: str = "") -> Case:
+        facts = {"without its own row": _without_own_row(X, y, queries, k)}
+        return Case(about=about, facts=facts, X=X, y=y, queries=queries, k=k)
+
     for rows, columns, count, k in ((4, 2, 2, 3), (5, 2, 3, 1), (5, 1, 2, 5)):
         X, queries = _points(rng, rows, columns, count, k)
-        yield _predicted(X, _labels(rng, rows), queries, k, "")
+        yield case(X, _labels(rng, rows), queries, k)
     X = np.array([[1.0, 0], [0, 1], [-2, 0], [0, 3], [4, 4]])
-    yield _predicted(X, _labels(rng, 5), np.zeros((1, 2)), 3, _TIED)
+    yield case(
+        X, _labels(rng, 5), np.zeros((1, 2)), 3, "two of the neighbours are equally far away"
+    )
     X, queries = _telling_points(rng)
-    case = _predicted(X, 3 * _labels(rng, len(X)) + (queries[0] == X).all(axis=1), queries, 3, "")
-    yield from with_integers(case, "X", "y", "queries")
-    for scaled, unit in zip(other_units(case, "y"), (1e7, 1e-8), strict=True):
-        about = f"{scaled.about}, and the points very {'close' if unit < 1 else 'far apart'}"
-        yield _predicted(X * unit, scaled.y, queries * unit, 3, about)
+    y = 3 * _labels(rng, len(X)) + (queries[0] == X).all(axis=1)
+    yield from with_integers(case(X, y, queries, 3), "X", "y", "queries")
+    largest = abs(model.knn_predict(X, y, queries, 3)).max()
+    for size, spacing, about in (
+        (3e-8, 1e7, "the values in `y` are very small, and the points very far apart"),
+        (3e7, 1e-8, "the values in `y` are very large, and the points very close"),
+    ):
+        yield case(X * spacing, y * float(f"{size / largest:.1e}"), queries * spacing, 3, about)
     # Enough rows for rounding to spoil some distance of 0, and the same ones on every draw.
     X = np.round(3 * np.sin(np.arange(256.0) ** 2), 3).reshape(32, 8)
-    yield _predicted(X, distinct(rng, len(X)), X, 2, _OWN_ROWS)
-
-
-def _nearest_labels(case: Case) -> Any:
-    """A row for each query, with the labels from the nearest to the farthest."""
-    return case.y[np.argsort(norm(case.queries[:, None] - case.X, axis=2))]
-
-
-def _loses_a_tie(case: Case, got: Any) -> Any:
-    first, second, third, fourth = _nearest_labels(case)[0, :4]
-    totals = [kept + other + third for kept in (first, second) for other in (kept, fourth)]
-    return case.about == _TIED and np.isclose(3 * got, totals).any()
-
-
-def _skips_own_row(case: Case, got: Any) -> Any:
-    without = _nearest_labels(case)[:, 1 : case.k + 1].mean(axis=1)
-    is_row = (case.queries[:, None] == case.X).all(axis=2).any(axis=1)
-    same = partial(np.isclose, got, atol=1e-9 * abs(case.y).max())
-    return (same(case.expected) | same(without) & is_row).all()
-
-
-def _standardized(case: Case) -> Any:
-    spread = case.X.std(axis=0)
-    return neighborhoods(case.X / spread, case.queries / spread, case.k) @ case.y / case.k
+    yield case(X, distinct(rng, len(X)), X, 2, public.OWN_ROWS)
 
 
 def _validation_cases(rng: Generator) -> Iterator[Case]:
     def missed(X: Any, X_val: Any, k: int) -> Case:
         y, misses = 3 * _labels(rng, len(X)), numbers(rng, len(X_val), 2, 5, decimals=0)
-        y += neighborhoods(X, X_val[:1], 1)[0]  # so that some prediction is not whole
-        predictions = neighborhoods(X, X_val, k) @ y / k
-        y_val = predictions.round() + misses
-        error = norm(y_val - predictions) ** 2 / len(misses)
-        return Case(error, X=X, y=y, X_val=X_val, y_val=y_val, k=k)
+        y[_nearest(X, X_val)[0, 0]] += 1  # so that some prediction is not whole
+        y_val = model.knn_predict(X, y, X_val, k).round() + misses
+        return Case(X=X, y=y, X_val=X_val, y_val=y_val, k=k)
 
     for rows, count, k in ((4, 2, 2), (5, 3, 1), (3, 1, 3)):
         yield missed(*_points(rng, rows, 2, count, k), k)
@@ -200,23 +177,23 @@ def _validation_cases(rng: Generator) -> Iterator[Case]:
 
 
 EXERCISES = [
-    *(line(name, *where) for name, where in LINES.items()),
+    *map(_line, LINES),
     Value(
         "neighbor_changes",
-        case=_changes,
         parts=("the first", "the second", "the third", "the fourth"),
         slips=(
             Slip(
                 "integers",
                 "At a whole t the query enters a new square, but its neighbours stay the same. "
                 "They change where the fourth and fifth nearest points are equally far away.",
-                when=lambda case, got: got.size and (got == got.round()).all(),
+                answer=[1],
+                when=public.are_all_whole,
             ),
             Slip(
                 "top edge",
-                "The first three are right. The last repeats their pattern, which would need a "
+                "The last repeats the pattern of those before it, which would need a "
                 "row above the top of the lattice. Which point joins instead?",
-                gives=lambda case: np.append(case.expected[:3], case.expected[1] + 1),
+                answer=[..., ..., ..., 1.85],
             ),
         ),
         hints=(
@@ -233,36 +210,42 @@ EXERCISES = [
             Slip(
                 "median",
                 "You take the median of the neighbours' labels. This model takes their mean.",
-                gives=lambda case: np.array(
-                    [np.median(case.y[row]) for row in neighborhoods(case.X, case.queries, case.k)]
-                ),
+                answer=lambda X, y, queries, k: np.median(y[_nearest(X, queries)[:, :k]], axis=1),
             ),
             Slip(
                 "Manhattan",
                 "You add up the sizes of the differences, which is Manhattan distance. "
                 "Euclidean distance squares them.",
-                gives=lambda case: neighborhoods(case.X, case.queries, case.k, 1) @ case.y / case.k,
+                answer=lambda X, y, queries, k: y[_nearest(X, queries, order=1)[:, :k]].mean(
+                    axis=1
+                ),
             ),
             Slip(
                 "equal distances",
                 "It fails only when two neighbours are equally far away: one gets lost. Looking "
                 "points up by their distance does that. Sort their indices instead.",
-                when=_loses_a_tie,
+                answer=_by_distance(0, sorted),
+                also=(
+                    _by_distance(-1, sorted),
+                    _by_distance(0, np.unique),
+                    _by_distance(-1, np.unique),
+                ),
             ),
             Slip(
                 "own row",
                 "When a query is a row of X, that row is left out of its neighbours. Do you skip "
                 "distances of 0, or take the root of a square that rounding has put just below 0?",
-                when=lambda case, got: case.about == _OWN_ROWS and _skips_own_row(case, got),
-                despite=lambda case, got: case.about != _OWN_ROWS and _skips_own_row(case, got),
+                answer=_without_own_row,
+                when=public.skips_own_row,
             ),
             Slip(
                 "standardised",
                 "You rescale the columns before you measure. Use them as they are given: whether "
                 "to standardise is the caller's choice.",
-                gives=_standardized,
+                answer=lambda X, y, queries, k: model.knn_predict(
+                    X / X.std(axis=0), y, queries / X.std(axis=0), k
+                ),
             ),
-            INTEGERS,
         ),
         hints=(
             "Solve it for one query, then loop. `X - query` gives every difference at once.",
@@ -277,14 +260,15 @@ EXERCISES = [
                 "sum",
                 "Your result is the expected one times the number of validation rows. "
                 "Is this a sum or a mean?",
-                gives=lambda case: case.expected * len(case.y_val),
+                answer=lambda X, y, X_val, y_val, k: (
+                    len(y_val) * model.validation_mse(X, y, X_val, y_val, k)
+                ),
             ),
             Slip(
                 "root",
                 "That is the root of the mean squared error. Return it without the root.",
-                gives=lambda case: np.sqrt(case.expected),
+                answer=lambda *inputs: np.sqrt(model.validation_mse(*inputs)),
             ),
-            INTEGERS,
         ),
         hints=(
             "The neighbours come from `X`, and the queries are `X_val`.",
@@ -298,7 +282,6 @@ EXERCISES = [
                 "a": "A least-squares line would not mind, as its weight absorbs the unit. "
                 "A distance has no weights to do that.",
                 "b": "The flipper's differences become a thousand times smaller, not larger.",
-                "c": None,
             },
         ),
         hints=(

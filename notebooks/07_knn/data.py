@@ -1,10 +1,19 @@
 """Data of this lesson."""
 
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 __all__ = ["lattice"]
+
+TIMES = np.linspace(-1.5, 1.5, 7)
+LINES = {"line_a": (0, 1.2), "line_b": (1, -0.75), "line_c": (1, 1.6), "line_d": (0, -0.25)}
+"""For each line, the coordinate that is held fixed, and its value."""
+
+
+def along(fixed: int, at: float, times: Any) -> Any:
+    return np.insert(np.c_[times], fixed, at, axis=1)
 
 
 def lattice() -> SimpleNamespace:

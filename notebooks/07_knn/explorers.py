@@ -14,7 +14,7 @@ from regressionlab.explorers.controls import slider, steps
 from regressionlab.explorers.picture import BLUE, GREEN, GREY, INK, ORANGE, RED, style
 
 from . import data
-from .checks import LINES, TIMES, along
+from .data import LINES, TIMES, along
 
 __all__ = ["choose_k", "four_lines", "nearest_four", "sliding_point"]
 
@@ -32,8 +32,11 @@ def draw_lattice(axes: Any) -> None:
 
 def _by_distance(X: Any, queries: Any) -> Any:
     """A tie goes to the earlier row, and not to whichever the last bits happen to favour."""
-    distances = norm(np.asarray(queries)[..., None, :] - X, axis=-1)
-    return np.argsort(distances.round(9), kind="stable")
+    from scipy.spatial import KDTree
+
+    handicaps = 1e-5 * np.sqrt(np.arange(len(X)))
+    level = np.insert(queries, X.shape[1], 0, axis=-1)
+    return KDTree(np.column_stack([X, handicaps])).query(level, k=len(X))[1]
 
 
 def _spotlight(canvas: Canvas) -> Any:

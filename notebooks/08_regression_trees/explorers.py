@@ -9,8 +9,6 @@ from regressionlab.explorers.controls import slider
 from regressionlab.explorers.picture import BLUE, GREEN, GREY, INK, ORANGE, RED, style
 from regressionlab.explorers.shapes import segments
 
-from .checks import profile
-
 __all__ = ["slide_threshold", "three_models", "tree_depth", "your_tree"]
 
 _GRID = np.linspace(0, 10, 400)
@@ -35,7 +33,11 @@ def _tree(x: Any, y: Any, depth: int) -> Any:
 def slide_threshold() -> None:
     """Slide a threshold, and see each side's median beside Q."""
     x, y = _demand(24, 5)
-    scores = profile(x, y)(_GRID)
+    # A tree that is told only which side each point is on predicts that side's median.
+    sides = np.arange(len(x)) >= np.c_[: len(x) + 1]
+    fits = np.array([_tree(side, y, 1).predict(side[:, None]) for side in sides])
+    by_count = abs(y - fits).sum(axis=1)
+    scores = by_count[np.searchsorted(x, _GRID, "right")]
     canvas = Canvas(
         "Points split by a threshold, with each side's median, beside Q for every threshold.",
         panel("x", (0, 10), "y", (0, 13)),
@@ -50,14 +52,13 @@ def slide_threshold() -> None:
     marker = canvas.line(losses, "o", color=BLUE, markersize=8)
 
     def update(threshold: float) -> str:
-        left = x <= threshold
-        medians = np.array([np.median(y[side]) if side.any() else np.nan for side in (left, ~left)])
-        fitted = np.where(left, *medians)
-        misses.set_data(*segments(x, y, x, fitted))
+        count = np.searchsorted(x, threshold, "right")
+        medians = np.where([count > 0, count < len(x)], fits[count, [0, -1]], np.nan)
+        misses.set_data(*segments(x, y, x, fits[count]))
         levels.set_data(*segments([0, threshold], medians, [threshold, 10], medians))
         cut.set_data([threshold, threshold], [0, 13])
-        marker.set_data([threshold], [abs(y - fitted).sum()])
-        return f"{left.sum()} points go left, and Q = {abs(y - fitted).sum():.1f}."
+        marker.set_data([threshold], [by_count[count]])
+        return f"{count} points go left, and Q = {by_count[count]:.1f}."
 
     canvas.show(update, threshold=slider("threshold", 0, 10, 0.1, 2))
 
@@ -126,10 +127,14 @@ def your_tree(grow_tree: Any) -> None:
 @style()
 def three_models() -> None:
     """A line, nearest neighbours and a tree on the same data."""
+    from sklearn.neighbors import KNeighborsRegressor
+
     (x, y), (x_val, y_val) = _demand(70, 1), _demand(500, 2)
     places = np.concatenate([_GRID, x_val])
     line = np.polyval(np.polyfit(x, y, 1), places)
-    means = np.cumsum(y[np.argsort(abs(places[:, None] - x))], axis=1).T / np.c_[1 : len(x) + 1]
+    means = [
+        KNeighborsRegressor(k).fit(x[:, None], y).predict(places[:, None]) for k in range(1, 31)
+    ]
     trees = [_tree(x, y, depth).predict(places[:, None]) for depth in range(1, 9)]
     canvas = Canvas(
         "The same data fitted by a line, by nearest neighbours and by a tree.",

@@ -1,14 +1,15 @@
 """Exercises of 09_duplicate_hash."""
 
-import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Function, Slip, Value
-from regressionlab.checking.draws import INTEGERS, with_integers
+from regressionlab.checking import Case, Function, Slip, Value, made_by, model
+from regressionlab.checking.draws import with_integers
+
+from . import public
 
 _ZEROS = "two rows differ only in the sign of a zero"
 _SWAMPED = "a huge entry stands beside small ones"
@@ -27,8 +28,7 @@ def _missing_cases(rng: Generator) -> Iterator[Case]:
             X[number, (number + np.arange(len(entries))) % 3] = entries
         order = rng.permutation(len(X))
         y = np.array(labels or np.arange(len(X), dtype=float))[order]
-        X, stays = X[order], order >= len(dropped)
-        return Case((X[stays], y[stays]), about=about, X=X, y=y)
+        return Case(about=about, X=X[order], y=y)
 
     nan, inf = np.nan, np.inf
     yield planted([[-9999]], [[], []])
@@ -40,48 +40,44 @@ def _missing_cases(rng: Generator) -> Iterator[Case]:
     yield planted([[nan, inf]], [[inf], [-inf], [inf, -inf]], about=_INFINITE)
 
 
-def _tables(rng: Generator) -> Iterator[tuple[bool, str, Any]]:
-    a, b, c, d = np.sort(rng.choice(np.arange(1.0, 30), 4, replace=False))
-    inf = np.inf
-    for repeated, about, rows in (
-        (False, "", [[a, b], [c, d]]),
-        (True, "", [[a, b], [c, d], [a, b]]),
-        (False, "X has one row", [[a, b]]),
-        (False, "", [[a, b], [b, a], [a, c]]),
-        (False, "", [[a, c], [a, d], [b, c], [b, d]]),
-        (True, "", [[c, b], [a, d], [a, b], [a, d]]),
-        (True, "", [[b, c], [b, c], [a, d]]),
-        (True, "", [[a, b], [c, d], [c, d]]),
-        (True, "", [[d, a], [d, a]]),
-        (True, "X has one column", [[b], [a], [b], [b]]),
-        (False, "only the last column differs", [[a, b, c, d, a, b, c], [a, b, c, d, a, b, d]]),
-        (False, _RUN_TOGETHER, [[1.5, 11], [1.51, 1]]),
-        (False, _SAME_HASH, [[a, b, -1], [a, b, -2]]),
-        (False, "", [[a, b], [-a, -b], [a, -b]]),
-        (False, _CLOSE, [[a, b], [a, b + 1e-11]]),
-        (False, _CLOSE, [[a, 1e-30], [a, 2e-30]]),
-        (True, _ZEROS, [[0.0, a], [b, c], [-0.0, a]]),
-        (False, _SWAMPED, [[1e20, a], [1e20, b]]),
-        (True, _INFINITE, [[inf, -inf, a], [a, b, c], [inf, -inf, a]]),
-        (False, _INFINITE, [[inf, a], [inf, b]]),
-    ):
-        yield repeated, about, np.array(rows)
+def _keeping(is_fine: Any, X: Any, y: Any) -> tuple[Any, Any]:
+    return X[is_fine.all(axis=1)], y[is_fine.all(axis=1)]
 
 
 def _small_cases(rng: Generator) -> Iterator[Case]:
-    for repeated, about, X in _tables(rng):
-        yield Case(repeated, about=about, X=X)
+    a, b, c, d = np.sort(rng.choice(np.arange(1.0, 30), 4, replace=False))
+    inf = np.inf
+    for about, rows in (
+        ("", [[a, b], [c, d]]),
+        ("", [[a, b], [c, d], [a, b]]),
+        ("X has one row", [[a, b]]),
+        ("", [[a, b], [b, a], [a, c]]),
+        ("", [[a, c], [a, d], [b, c], [b, d]]),
+        ("", [[c, b], [a, d], [a, b], [a, d]]),
+        ("", [[b, c], [b, c], [a, d]]),
+        ("", [[a, b], [c, d], [c, d]]),
+        ("", [[d, a], [d, a]]),
+        ("X has one column", [[b], [a], [b], [b]]),
+        ("only the last column differs", [[a, b, c, d, a, b, c], [a, b, c, d, a, b, d]]),
+        (_RUN_TOGETHER, [[1.5, 11], [1.51, 1]]),
+        (_SAME_HASH, [[a, b, -1], [a, b, -2]]),
+        ("", [[a, b], [-a, -b], [a, -b]]),
+        (_CLOSE, [[a, b], [a, b + 1e-11]]),
+        (_CLOSE, [[a, 1e-30], [a, 2e-30]]),
+        (_ZEROS, [[0.0, a], [b, c], [-0.0, a]]),
+        (_SWAMPED, [[1e20, a], [1e20, b]]),
+        (_INFINITE, [[inf, -inf, a], [a, b, c], [inf, -inf, a]]),
+        (_INFINITE, [[inf, a], [inf, b]]),
+    ):
+        yield Case(about=about, X=np.array(rows))
     X = rng.permutation(np.array([[-1.0, 2], [0, 2], [-1, 2]])) * rng.integers(1, 9)
-    yield from with_integers(Case(True, X=X), "X")
+    yield from with_integers(Case(X=X), "X")
 
 
-@functools.cache
-def _large_cases() -> tuple[Case, Case]:
-    """The same on every draw, so that a short hash collides on all of them or on none."""
-    X = np.random.default_rng(0).random((100_000, 6))
-    repeated = X.copy()
-    repeated[97_531] = X[12_468]
-    return Case(False, about=_LARGE, X=X), Case(True, about=_LARGE, X=repeated)
+def _all_cases(rng: Generator) -> Iterator[Case]:
+    yield from _small_cases(rng)
+    for has_a_duplicate in (False, True):
+        yield Case(about=_LARGE, X=made_by(public.large_table, has_a_duplicate))
 
 
 _COLLIDES = "two different rows have the same probe"
@@ -101,13 +97,13 @@ def _probe_cases(rng: Generator) -> Iterator[Case]:
         [3, 5, 3, 1],
     ):
         X = (np.c_[probes] // v) % 2 + first
-        yield Case(len(set(probes)) < len(probes), X=X, v=v)
+        yield Case(X=X, v=v)
     X = np.array([[2.0, 0, 1], [5, 5, 5], [0, 1, 1]]) + first
-    yield Case(True, about=_COLLIDES, X=X, v=v)
-    yield Case(False, about=_CLOSE, X=np.array([[first, 0, 0], [first + 2**-32, 0, 0]]), v=v)
+    yield Case(about=_COLLIDES, X=X, v=v)
+    yield Case(about=_CLOSE, X=np.array([[first, 0, 0], [first + 2**-32, 0, 0]]), v=v)
     X, v = np.array([[1.0, 0], [0, 1], [0, -2]]), np.array([-0.5, 0.25])
-    yield Case(True, about=_COLLIDES, X=X * first, v=v)
-    yield from with_integers(Case(False, X=abs(X), v=v), "X")
+    yield Case(about=_COLLIDES, X=X * first, v=v)
+    yield from with_integers(Case(X=abs(X), v=v), "X")
 
 
 def _has_equal_neighbors(values: Any) -> bool:
@@ -115,31 +111,44 @@ def _has_equal_neighbors(values: Any) -> bool:
     return bool((table[1:] == table[:-1]).all(axis=1).any())
 
 
-def _fools(case: Case, rows: Any) -> bool:
-    v = np.array([0.3, 0.7])
-    probes = (rows @ v, [row @ v for row in rows], (rows * v).sum(axis=1))
-    different = np.isfinite(rows).all() and (rows[0] != rows[1]).any()
-    return bool(different and any(first == second for first, second in probes))
+def _twins(X: Any) -> Any:
+    return (X[:, None] == X).all(axis=2)
 
 
-def _labelled(rng: Generator) -> Iterator[tuple[float, Case]]:
-    """Tables with their Bayes error. Each row is written as its group's number, and a label."""
-    for table, wrong, about in (
-        ("0a 0b 1a", 1, ""),
-        ("0a 1b 0a", 0, ""),
-        ("0a", 0, "X has one row"),
-        ("0a 1b 2a", 0, ""),
-        ("3a 1c 2c 3b", 1, ""),
-        ("0a 1c 0b 2a 1c 0b", 1, ""),
-        ("0a 1a 2c 0a 1b 0b 1b 0b 2c 1b 0c", 4, ""),
-        ("1b 0b 1a 1a 0b 1a 1c", 2, ""),
-        ("0a 1b 0a 2c 1b 3a 0a", 0, ""),
-        ("2c 2c 2c 2b", 1, ""),
-        ("0a 1c 0b", 1, _ZEROS),
-        ("0a 1c 0a", 0, _ZEROS),
-        ("0a 1b", 0, _SWAMPED),
-        ("0a 2b", 0, _CLOSE),
-        ("0a 1a 0b", 1, _INFINITE),
+def _every_pair(X: Any) -> Any:
+    if len(X) > 1000:  # as it would in earnest, but without the wait
+        raise MemoryError
+    return _twins(X).sum() > len(X)
+
+
+def _repeats_by(key: Callable[[Any], Any]) -> Any:
+    """It takes two rows as equal when their keys are. It is spared the large tables."""
+    return lambda X: len(set(map(key, X))) < len(X) if len(X) < 1000 else model.has_duplicates(X)
+
+
+def _as_bits(X: Any) -> Any:
+    """Rows that are equal just when those of X have the same bytes."""
+    return np.column_stack([X, np.signbit(X)])
+
+
+def _label_cases(rng: Generator) -> Iterator[Case]:
+    """Each row is written as its group's number, and a label."""
+    for table, about in (
+        ("0a 0b 1a", ""),
+        ("0a 1b 0a", ""),
+        ("0a", "X has one row"),
+        ("0a 1b 2a", ""),
+        ("3a 1c 2c 3b", ""),
+        ("0a 1c 0b 2a 1c 0b", ""),
+        ("0a 1a 2c 0a 1b 0b 1b 0b 2c 1b 0c", ""),
+        ("1b 0b 1a 1a 0b 1a 1c", ""),
+        ("0a 1b 0a 2c 1b 3a 0a", ""),
+        ("2c 2c 2c 2b", ""),
+        ("0a 1c 0b", _ZEROS),
+        ("0a 1c 0a", _ZEROS),
+        ("0a 1b", _SWAMPED),
+        ("0a 2b", _CLOSE),
+        ("0a 1a 0b", _INFINITE),
     ):
         groups, labels = zip(*table.split(), strict=True)
         rows = np.array([[0.0, 1], [1, 0], [0, -1], [1, 1]]) * rng.integers(1, 9)
@@ -152,45 +161,44 @@ def _labelled(rng: Generator) -> Iterator[tuple[float, Case]]:
             X[:, 0] = 1e20 if about == _SWAMPED else np.inf
         names = ["STAR", "GALAXY", "QSO"] if len(X) % 2 else [0, 7, -1]
         y = np.array([names["abc".index(label)] for label in labels])
-        yield wrong / len(y), Case(None, about=about, X=X, y=y)
+        case = Case(about=about, X=X, y=y)
+        yield from with_integers(case, "X") if len(y) == 6 else [case]
 
 
-def _label_cases(rng: Generator, expect: Callable[[float], Any]) -> Iterator[Case]:
-    for error, case in _labelled(rng):
-        case.expected = expect(error)
-        yield from with_integers(case, "X") if len(case.y) == 6 else [case]
+def _bytes(name: str) -> Slip:
+    return Slip(
+        "bytes",
+        "It fails only on 0.0 and −0.0, which are equal but have different bytes and print "
+        "differently. Adding 0.0 to an array turns every −0.0 into 0.0.",
+        answer=lambda X, *others: getattr(model, name)(_as_bits(X), *others),
+        when=made_by(public.fails_only_where, _ZEROS),
+    )
 
 
-def _twins(case: Case) -> Any:
-    return (case.X[:, None] == case.X).all(axis=2)
+def _tolerance(name: str) -> Slip:
+    return Slip(
+        "tolerance",
+        "It takes values that are very close as equal. Here equal means `==`, with no tolerance.",
+        answer=lambda X, *others: getattr(model, name)(X.round(9), *others),
+        when=made_by(public.fails_only_where, _CLOSE),
+    )
 
-
-_BYTES = Slip(
-    "bytes",
-    "It fails only on 0.0 and −0.0, which are equal but have different bytes and print "
-    "differently. Adding 0.0 to an array turns every −0.0 into 0.0.",
-    when=lambda case, got: case.about == _ZEROS and got in (0, 1),
-)
-
-_TOLERANCE = Slip(
-    "tolerance",
-    "It takes values that are very close as equal. Here equal means `==`, with no tolerance.",
-    when=lambda case, got: case.about == _CLOSE and got in (0, 0.5, 1),
-)
 
 _JOINED = Slip(
     "joined text",
     "It takes rows for equal when their entries, written one after another, give the same text. "
     "Compare the numbers themselves.",
-    when=lambda case, got: case.about == _RUN_TOGETHER and got is np.True_,
-    despite=lambda case, got: case.about == _ZEROS,
+    answer=_repeats_by(lambda row: "".join(map(str, row)).replace(".0", "")),
+    when=made_by(public.fails_only_where, _RUN_TOGETHER, True),
+    despite=lambda case: case.about == _ZEROS,
 )
 
 _INF_MINUS_INF = Slip(
     "inf - inf",
     "It misses equal rows only when they hold infinities. Arithmetic on those can give NaN, as "
     "inf − inf does, and NaN equals nothing. Compare the entries with `==`.",
-    when=lambda case, got: case.about == _INFINITE and case.expected and got is np.False_,
+    answer=lambda X: (np.diff(X[np.lexsort(X.T)], axis=0) == 0).all(axis=1).any(),
+    when=made_by(public.fails_only_where, _INFINITE, False),
 )
 
 EXERCISES = [
@@ -202,20 +210,20 @@ EXERCISES = [
             Slip(
                 "y unfiltered",
                 "Rows have gone from X but not from y, so the labels no longer line up.",
-                when=lambda case, got: len(got[0]) < len(got[1]) == len(case.y),
+                answer=lambda X, y: (model.drop_missing(X, y)[0], y),
             ),
             Slip(
                 "nan kept",
                 "A row with NaN is still there. NaN equals nothing, not even itself: "
                 "use `np.isnan`.",
-                when=lambda case, got: np.isnan(got[0]).any(),
+                answer=lambda X, y: _keeping((X != -9999) & (np.nan != X), X, y),
+                when=public.keeps_a_nan,
             ),
             Slip(
                 "infinite dropped",
                 "It drops the rows with infinite entries too. Those are not missing, and stay.",
-                when=lambda case, got: case.about == _INFINITE and len(got[0]) == 0,
+                answer=lambda X, y: _keeping((X != -9999) & np.isfinite(X), X, y),
             ),
-            INTEGERS,
         ),
         hints=(
             "Make a table of truth values that marks the missing entries. Join two tests with `|`.",
@@ -229,17 +237,16 @@ EXERCISES = [
             Slip(
                 "itself",
                 "It always says True, even for a single row. Is a row compared with itself?",
-                gives=lambda case: True,
+                answer=lambda X: any((a == b).all() for a in X for b in X),
             ),
-            _TOLERANCE,
-            _BYTES,
+            _tolerance("has_duplicates_pairwise"),
+            _bytes("has_duplicates_pairwise"),
             _INF_MINUS_INF,
             Slip(
                 "neighbours only",
                 "You compare each row with the next one alone. Its twin may be anywhere.",
-                gives=lambda case: _has_equal_neighbors(case.X),
+                answer=_has_equal_neighbors,
             ),
-            INTEGERS,
         ),
         hints=(
             "Use two loops, and let the inner one cover only the rows after the outer one's.",
@@ -253,16 +260,15 @@ EXERCISES = [
             Slip(
                 "no sort",
                 "You find equal probes only when they are next to each other. Sort them first.",
-                gives=lambda case: _has_equal_neighbors(case.X @ case.v),
+                answer=lambda X, v: _has_equal_neighbors(X @ v),
             ),
             Slip(
                 "compares rows",
                 "You compare the rows themselves. This function should trust the probe, even "
                 "where the probe is wrong.",
-                gives=lambda case: bool(_twins(case).sum() > len(case.X)),
+                answer=lambda X, v: _twins(X).sum() > len(X),
             ),
-            _TOLERANCE,
-            INTEGERS,
+            _tolerance("probe_has_duplicates"),
         ),
         hints=(
             "`np.sort` returns the sorted array. `.sort()` returns `None`.",
@@ -271,20 +277,21 @@ EXERCISES = [
     ),
     Value(
         "fool_the_probe",
-        case=lambda: Case(np.zeros((2, 2))),
-        accepts=_fools,
+        accepts=public.fools_the_probe,
         slips=(
             Slip(
                 "equal rows",
                 "These rows are equal as floats, so the probe is right about them. "
                 "Find two that differ.",
-                when=lambda case, got: got.shape == (2, 2) and (got[0] == got[1]).all(),
+                answer=[[1, 2], [1, 2]],
+                when=public.are_equal_rows,
             ),
             Slip(
                 "on paper",
                 "These probes are equal on paper, but the two sums round differently: print them "
                 "and see. Try another pair, or make the rounding work for you.",
-                when=lambda case, got: abs((got[0] - got[1]) @ [0.3, 0.7]) < 1e-12,
+                answer=[[7, 0], [0, 3 + 1e-14]],
+                when=public.are_equal_on_paper,
             ),
         ),
         hints=(
@@ -294,45 +301,45 @@ EXERCISES = [
     ),
     Function(
         "has_duplicates",
-        cases=lambda rng: (*_small_cases(rng), *_large_cases()),
+        cases=_all_cases,
         slips=(
             Slip(
                 "quadratic",
                 "It is right on small tables, but 100,000 rows make 5 billion pairs. "
                 "Hash or sort the rows instead of comparing every pair.",
-                when=lambda case, got: (
-                    case.about == _LARGE
-                    and got.error in ("TimeLimit", "MemoryLimit", "MemoryError")
-                ),
+                answer=_every_pair,
+                when=public.ran_out_on_a_large_table,
+                raises=("MemoryError",),
             ),
-            _BYTES,
-            _TOLERANCE,
+            _bytes("has_duplicates"),
+            _tolerance("has_duplicates"),
             Slip(
                 "trusts the hash",
                 "Two different rows can share a hash: in Python, -1 and -2 do. Equal hashes only "
                 "make rows suspects, so compare the rows themselves.",
-                when=lambda case, got: case.about == _SAME_HASH and got is np.True_,
+                answer=_repeats_by(lambda row: hash(tuple(row))),
+                when=made_by(public.fails_only_where, _SAME_HASH, True),
             ),
             Slip(
                 "trusts the probe",
                 "It takes different rows for equal where a huge entry swamps the others, as in a "
                 "probe. Equal probes only make rows suspects: compare the rows themselves.",
-                when=lambda case, got: case.about == _SWAMPED and got is np.True_,
-                despite=lambda case, got: case.about == _INFINITE or 0 < abs(case.X).min() < 1e-20,
+                answer=lambda X: _has_equal_neighbors(np.sort(X @ np.cos(np.arange(X.shape[1])))),
+                when=made_by(public.fails_only_where, _SWAMPED, True),
+                despite=lambda case: case.about == _INFINITE or 0 < abs(case.X[:9]).min() < 1e-20,
             ),
             Slip(
                 "sorts each column",
                 "Sorting along axis 0 sorts each column by itself, which tears the rows apart.",
-                gives=lambda case: _has_equal_neighbors(np.sort(case.X, axis=0)),
+                answer=lambda X: _has_equal_neighbors(np.sort(X, axis=0)),
             ),
             Slip(
                 "row sums",
                 "Rows with the same sum are taken as equal, but (1, 2) is not (2, 1).",
-                gives=lambda case: _has_equal_neighbors(np.sort(case.X.sum(axis=1))),
+                answer=lambda X: _has_equal_neighbors(np.sort(X.sum(axis=1))),
             ),
             _INF_MINUS_INF,
             _JOINED,
-            INTEGERS,
         ),
         hints=(
             "A Python `set` hashes its items and then compares them exactly.",
@@ -341,16 +348,15 @@ EXERCISES = [
     ),
     Function(
         "is_functional",
-        cases=lambda rng: _label_cases(rng, lambda error: error == 0),
+        cases=_label_cases,
         slips=(
             Slip(
                 "any duplicate",
                 "You take every duplicate as a conflict. Equal rows with equal labels are fine.",
-                gives=lambda case: bool(_twins(case).sum() == len(case.y)),
+                answer=lambda X, y: _twins(X).sum() == len(X),
             ),
-            _BYTES,
-            _TOLERANCE,
-            INTEGERS,
+            _bytes("is_functional"),
+            _tolerance("is_functional"),
         ),
         hints=(
             "Keep a dictionary from `tuple(row)` to the first label seen with that row.",
@@ -359,28 +365,27 @@ EXERCISES = [
     ),
     Function(
         "bayes_error",
-        cases=lambda rng: _label_cases(rng, float),
+        cases=_label_cases,
         slips=(
             Slip(
                 "all in conflict",
                 "You count every row of a group whose labels disagree. A classifier can still "
                 "get the group's commonest label right.",
-                gives=lambda case: (_twins(case) & (case.y[:, None] != case.y)).any(axis=1).mean(),
+                answer=lambda X, y: (_twins(X) & (y[:, None] != y)).any(axis=1).mean(),
             ),
             Slip(
                 "count",
                 "That is the number of rows that must be wrong. Return their share of all rows.",
-                gives=lambda case: case.expected * len(case.y),
+                answer=lambda X, y: len(y) * model.bayes_error(X, y),
             ),
-            _BYTES,
-            _TOLERANCE,
+            _bytes("bayes_error"),
+            _tolerance("bayes_error"),
             Slip(
                 "first label",
                 "You count the labels that differ from their group's first. The best answer for "
                 "a group is its commonest label, wherever that stands.",
-                gives=lambda case: np.mean(case.y != case.y[_twins(case).argmax(axis=1)]),
+                answer=lambda X, y: np.mean(y != y[_twins(X).argmax(axis=1)]),
             ),
-            INTEGERS,
         ),
         hints=(
             "Group the labels by `tuple(row)`, in a dictionary of lists.",

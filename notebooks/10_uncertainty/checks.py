@@ -1,22 +1,35 @@
 """Exercises of 10_uncertainty."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from numpy.random import Generator
+from scipy.special import ndtri, stdtrit
 
-from regressionlab.checking import Case, Choice, Formula, Function, Slip, Value
-from regressionlab.checking.draws import (
-    INTEGERS,
-    lowest_point,
-    matrix,
-    numbers,
-    orthogonal_to,
-    other_units,
-    with_integers,
-    with_ones,
-)
+from regressionlab.checking import Case, Choice, Formula, Function, Problem, Slip, Value, model
+from regressionlab.checking.draws import matrix, numbers, other_units, with_integers, with_ones
+from regressionlab.drills import exact, listed
+
+n, sigma, SSE, Sxx = sp.symbols("n sigma SSE Sxx")
+_LOG_FACTOR = sp.log(sigma * sp.sqrt(2 * sp.pi))
+
+
+def _fit(X: Any, y: Any) -> Any:
+    return np.linalg.lstsq(X, y)[0]
+
+
+def _sse(X: Any, y: Any) -> Any:
+    return np.sum((y - X @ _fit(X, y)) ** 2)
+
+
+def _freedom(X: Any) -> int:
+    return int(len(X) - X.shape[1])
+
+
+def _s(X: Any, y: Any) -> Any:
+    return np.sqrt(_sse(X, y) / _freedom(X))
 
 
 def _tables(rng: Generator) -> Iterator[tuple[Any, Any, str]]:
@@ -31,7 +44,7 @@ def _tables(rng: Generator) -> Iterator[tuple[Any, Any, str]]:
     ):
         while True:
             y = (numbers(rng, len(X)) * scale).round(2)
-            s = np.linalg.norm(orthogonal_to(X, y)) / np.sqrt(len(X) - X.shape[1])
+            s = _s(X, y)
             if s > scale / 4 and abs(s - 1) > 0.2:
                 break
         yield X, y, about
@@ -43,108 +56,94 @@ def _with_twins(cases: list[Case], *scaled: str) -> list[Case]:
     return [*cases[:-1], *other_units(cases[0], *scaled), *with_integers(cases[-1], *arrays)]
 
 
-def _freedom(case: Case) -> int:
-    return int(len(case.X) - case.X.shape[1])
-
-
-def _s(case: Case) -> float:
-    return float(np.linalg.norm(orthogonal_to(case.X, case.y)) / np.sqrt(_freedom(case)))
-
-
-def _fitted(case: Case) -> Any:
-    return np.linalg.pinv(case.X) @ case.y
-
-
-def _spread(case: Case, queries: Any) -> Any:
-    """Each combination of the weights is a weighted sum of labels, whose noise adds in squares."""
-    return _s(case) * np.linalg.norm(np.linalg.lstsq(case.X.T, queries.T)[0], axis=0)
-
-
-def _errors(case: Case) -> Any:
-    return _spread(case, np.eye(case.X.shape[1]))
-
-
 def _refit_cases(rng: Generator) -> Iterator[Case]:
     for (X, _, about), count in zip(_tables(rng), (3, 1, 4, 6, 5), strict=True):
         w = numbers(rng, X.shape[1], 1, 9, decimals=0)
         noise = numbers(rng, (count, len(X)), 1, 9, decimals=0)
-        yield Case(w + noise @ np.linalg.pinv(X).T, about=about, X=X, w=w, noise=noise)
+        yield Case(about=about, X=X, w=w, noise=noise)
 
 
-def _log_density(n: Any, sigma: Any, SSE: Any) -> Any:
-    """As if all n residuals were of one size."""
-    z = np.sqrt(SSE / n) / sigma
-    return -n * (z**2 + np.log(2 * np.pi * sigma**2)) / 2
+_PARTS = "s²", "the standard error"
 
 
-def slope_error_by_hand(x: Any, y: Any) -> Value:
-    table = Case(None, X=with_ones(x), y=y)
-    variance, error, count = _s(table) ** 2, _errors(table)[1], len(x)
-
-    def divided_by(rows: int) -> Any:
-        share = (count - 2) / rows
-        return lambda case: (variance * share, error * np.sqrt(share))
-
-    return Value(
-        "slope_error_by_hand",
-        case=lambda: Case((variance, error), x=x, y=y),
-        parts=("s²", "the standard error"),
-        slips=(
-            Slip(
-                "n",
-                "You divided SSE by the number of points. The fit has used up some of them.",
-                gives=divided_by(count),
-            ),
-            Slip(
-                "n - 1",
-                "You allowed for one fitted weight. The intercept counts as well as the slope.",
-                gives=divided_by(count - 1),
-            ),
-            Slip(
-                "no root",
-                "s² is right, but the second entry is the slope's variance. One step remains.",
-                gives=lambda case: (variance, error**2),
-            ),
-            Slip(
-                "not centred",
-                "s² is right. In Sxx, measure each x from the mean of x before you square it.",
-                gives=lambda case: (variance, np.sqrt(variance) / np.linalg.norm(x)),
-            ),
-            Slip(
-                "s",
-                "The standard error is right, but the first entry is s. Give its square.",
-                gives=lambda case: (np.sqrt(variance), error),
-            ),
+def _slope_error_slips(x: Any, y: Any) -> tuple[Slip, ...]:
+    count, sse, sxx = len(x), _sse(with_ones(x), y), np.sum((x - x.mean()) ** 2)
+    variance = sse / (count - 2)
+    return (
+        Slip(
+            "n",
+            "You divided SSE by the number of points. The fit has used up some of them.",
+            answer=(sse / count, np.sqrt(sse / count / sxx)),
         ),
-        hints=(
-            "Start with the residuals. They should add up to 0. SSE is the sum of their squares.",
-            "A line has d = 2 weights. Sxx is the sum of the squared distances of x from its mean.",
-            "Put s² and Sxx into your `slope_variance`, and take the square root.",
+        Slip(
+            "n - 1",
+            "You allowed for one fitted weight. The intercept counts as well as the slope.",
+            answer=(sse / (count - 1), np.sqrt(sse / (count - 1) / sxx)),
         ),
+        Slip(
+            "no root",
+            "s² is right, but the second entry is the slope's variance. One step remains.",
+            answer=(variance, variance / sxx),
+        ),
+        Slip(
+            "not centred",
+            "s² is right. In Sxx, measure each x from the mean of x before you square it.",
+            answer=(variance, np.sqrt(variance / (x @ x))),
+        ),
+        Slip(
+            "s",
+            "The standard error is right, but the first entry is s. Give its square.",
+            answer=(np.sqrt(variance), np.sqrt(variance / sxx)),
+        ),
+    )
+
+
+def _slope_error_problem(rng: Generator) -> Problem:
+    # Five points, where the graded exercise has four. With these residuals, the line is the fit.
+    every_choice = np.indices([7] * 5).reshape(5, -1).T - 3
+    balanced = every_choice[every_choice.sum(axis=1) == 0]
+    while True:
+        x = np.sort(rng.choice(range(-2, 8), 5, replace=False))
+        residuals = rng.choice(balanced[balanced @ x == 0])
+        sse, sxx = residuals @ residuals, round(5 * x.var())
+        if x.sum() in (5, 10, 15, 20) and sse not in (0, 3 * sxx):
+            break
+    slope, intercept = rng.choice([-2, 2, 3]), rng.integers(1, 6)
+    y, variance = slope * x + intercept + residuals, sse / 3
+    error = np.sqrt(variance / sxx)
+    return Problem(
+        f"For x = {listed(x)} and y = {listed(y)}, the least-squares line is "
+        f"{slope}x + {intercept}. Give `(s², standard error of the slope)`.",
+        (variance, error),
+        [
+            f"The residuals are {listed(residuals)}, and their squares add up to SSE = {sse}.",
+            f"There are 5 points and 2 weights, so s² = {sse} / 3 = {variance:.4g}.",
+            f"The mean of x is {x.mean():g}. The squared distances from it add up to Sxx = {sxx}.",
+            f"The slope's variance is estimated by {exact(error**2)}, whose root is {error:.4g}.",
+        ],
+        slips=_slope_error_slips(x, y),
+        parts=_PARTS,
     )
 
 
 def _error_cases(rng: Generator) -> Iterator[Case]:
     for X, y, about in _tables(rng):
-        yield Case(_errors(Case(None, X=X, y=y)), about=about, X=X, y=y)
+        yield Case(about=about, X=X, y=y)
 
 
-def _t(share: float, freedom: float) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, share))
-
-
-def _around(case: Case, multiple: float) -> Any:
-    return _fitted(case)[:, None] + np.outer(_errors(case), [-multiple, multiple])
+def _errors(X: Any, noise_variance: float) -> Any:
+    return np.sqrt(noise_variance * np.diag(np.linalg.inv(X.T @ X)))
 
 
 def _interval_cases(rng: Generator) -> Iterator[Case]:
     levels = (0.95, 0.9, 0.8, 0.99, float(rng.integers(30, 70) / 100))
     for (X, y, about), level in zip(_tables(rng), levels, strict=True):
-        table = Case(None, X=X, y=y)
-        expected = _around(table, -_t((1 - level) / 2, _freedom(table)))
-        yield Case(expected, about=about, X=X, y=y, level=level)
+        yield Case(about=about, X=X, y=y, level=level)
+
+
+def _around(X: Any, y: Any, multiple: float) -> Any:
+    reach = multiple * model.standard_errors(X, y)
+    return np.column_stack([_fit(X, y) - reach, _fit(X, y) + reach])
 
 
 def _prediction_cases(rng: Generator) -> Iterator[Case]:
@@ -152,27 +151,23 @@ def _prediction_cases(rng: Generator) -> Iterator[Case]:
         queries = numbers(rng, (count, X.shape[1]), 1, 9, decimals=int(count < 7))
         if (X[:, 0] == 1).all():
             queries[:, 0] = 1
-        table = Case(None, X=X, y=y)
-        mean = _spread(table, queries)
-        yield Case((mean, np.hypot(mean, _s(table))), about=about, X=X, y=y, queries=queries)
+        yield Case(about=about, X=X, y=y, queries=queries)
 
 
-def _resampled(case: Case, most: float = np.inf) -> Any:
-    """A row that is drawn k times is a row with the weight k."""
-    counts = [np.bincount(rows, minlength=len(case.y)).clip(max=most) for rows in case.picks]
-    fits = [np.linalg.pinv(case.X * root[:, None]) @ (case.y * root) for root in np.sqrt(counts)]
-    return np.sqrt(np.diag(np.atleast_2d(np.cov(np.transpose(fits)))))
+def _from_errors(result: Callable[..., Any]) -> Any:
+    """`result` is given the right errors, of the mean and of a new label, and s."""
+    return lambda X, y, queries: result(*model.prediction_errors(X, y, queries), _s(X, y))
 
 
 def _bootstrap_cases(rng: Generator) -> Iterator[Case]:
     for (X, y, about), count in zip(_tables(rng), (3, 2, 0, 12, 5), strict=True):
         while count:  # with one row to spare, hardly a resample could be fitted
             picks = rng.integers(len(X), size=(count, len(X)))
-            if all(np.linalg.matrix_rank(X[rows]) == X.shape[1] for rows in picks):
-                expected = _resampled(Case(None, X=X, y=y, picks=picks))
-                if expected.min() > 0.01 and set(picks[0]) != set(picks[1]):
-                    yield Case(expected, about=about, X=X, y=y, picks=picks)
-                    break
+            can_be_fitted = all(np.linalg.matrix_rank(X[rows]) == X.shape[1] for rows in picks)
+            differ = set(picks[0]) != set(picks[1])
+            if can_be_fitted and differ and model.bootstrap_errors(X, y, picks).min() > 0.01:
+                yield Case(about=about, X=X, y=y, picks=picks)
+                break
 
 
 EXERCISES = [
@@ -183,29 +178,28 @@ EXERCISES = [
             Slip(
                 "noise alone",
                 "These are fits to the noise alone. The labels are the truth, Xw, plus the noise.",
-                gives=lambda case: case.expected - case.w,
+                answer=lambda X, w, noise: model.refit(X, 0 * w, noise),
             ),
             Slip(
                 "no noise",
                 "Every row is the true w, so the noise never reached the labels.",
-                gives=lambda case: np.tile(case.w, (len(case.noise), 1)),
+                answer=lambda X, w, noise: model.refit(X, w, 0 * noise),
             ),
             Slip(
                 "subtracted",
                 "The noise has been taken away from Xw. It should be added.",
-                gives=lambda case: 2 * case.w - case.expected,
+                answer=lambda X, w, noise: model.refit(X, w, -noise),
             ),
             Slip(
                 "piled up",
                 "Each expedition keeps the noise of those before it. Start afresh from Xw.",
-                gives=lambda case: case.w + np.cumsum(case.expected - case.w, axis=0),
+                answer=lambda X, w, noise: model.refit(X, w, np.cumsum(noise, axis=0)),
             ),
             Slip(
                 "transposed",
                 "The fits are right, but stand in columns. Each should be a row.",
-                gives=lambda case: case.expected.T,
+                answer=lambda X, w, noise: model.refit(X, w, noise).T,
             ),
-            INTEGERS,
         ),
         hints=(
             "`for row in noise:` gives one expedition's noise at a time.",
@@ -215,32 +209,31 @@ EXERCISES = [
     Formula(
         "log_likelihood",
         domain={"n": (3, 40), "sigma": (0.3, 6), "SSE": (0.5, 60)},
-        value=_log_density,
         slips=(
             Slip(
                 "sign",
                 "This is minus the log-likelihood. Larger residuals should make it smaller.",
-                gives=lambda case: -case.expected,
+                answer=n * _LOG_FACTOR + SSE / (2 * sigma**2),
             ),
             Slip(
                 "one factor",
                 "The factor in front of the exponential is there once for every residual.",
-                gives=lambda case: case.expected - (case.n - 1) * _log_density(1, case.sigma, 0),
+                answer=-_LOG_FACTOR - SSE / (2 * sigma**2),
             ),
             Slip(
                 "no constant",
                 "Only the term with π is missing. It moves no maximum, but keep it here.",
-                gives=lambda case: case.expected - _log_density(case.n, 1, 0),
+                answer=-n * sp.log(sigma) - SSE / (2 * sigma**2),
             ),
             Slip(
                 "lost 2",
                 "The term with SSE is twice what it should be. Look at the exponent again.",
-                gives=lambda case: _log_density(case.n, case.sigma, 2 * case.SSE),
+                answer=-n * _LOG_FACTOR - SSE / sigma**2,
             ),
             Slip(
                 "n times SSE",
                 "SSE is a sum over all the residuals already, so that term needs no factor n.",
-                gives=lambda case: _log_density(case.n, case.sigma, case.n * case.SSE),
+                answer=-n * _LOG_FACTOR - n * SSE / (2 * sigma**2),
             ),
         ),
         hints=(
@@ -251,22 +244,21 @@ EXERCISES = [
     Formula(
         "likeliest_variance",
         domain={"SSE": (0.5, 60), "n": (3, 40)},
-        value=lambda SSE, n: lowest_point(lambda s: -_log_density(n, s, SSE), 0.05, 9) ** 2,
         slips=(
             Slip(
                 "sigma",
                 "That is the likeliest σ. The exercise asks for its square.",
-                gives=lambda case: np.sqrt(case.expected),
+                answer=sp.sqrt(SSE / n),
             ),
             Slip(
                 "lost 2",
                 "This is half the answer. What is the derivative of 1/σ²?",
-                gives=lambda case: case.expected / 2,
+                answer=SSE / (2 * n),
             ),
             Slip(
                 "n - 1",
                 "That corrects a bias, which the likelihood does not do. Follow the derivative.",
-                gives=lambda case: case.expected * case.n / (case.n - 1),
+                answer=SSE / (n - 1),
             ),
         ),
         hints=(
@@ -280,7 +272,6 @@ EXERCISES = [
             {
                 "1": "Line 1 is sound: the true w is a constant, and adding one moves no variance.",
                 "2": "Line 2 is sound: the noise is independent, so the variances add.",
-                "3": None,
                 "4": "Line 4 follows from line 3: distances from a mean do add up to 0.",
             },
         ),
@@ -292,23 +283,21 @@ EXERCISES = [
     Formula(
         "slope_variance",
         domain={"sigma": (0.2, 8), "Sxx": (0.3, 50)},
-        # Two points that have this Sxx, and the slope between them.
-        value=lambda sigma, Sxx: (np.hypot(sigma, sigma) / np.sqrt(2 * Sxx)) ** 2,
         slips=(
             Slip(
                 "deviation",
                 "That is the slope's standard deviation. The variance is its square.",
-                gives=lambda case: np.sqrt(case.expected),
+                answer=sigma / sp.sqrt(Sxx),
             ),
             Slip(
                 "numerators lost",
                 "You squared the denominator of cᵢ. What do the squared numerators add up to?",
-                gives=lambda case: case.expected / case.Sxx,
+                answer=sigma**2 / Sxx**2,
             ),
             Slip(
                 "sigma not squared",
                 "σ is the noise's standard deviation. What is its variance?",
-                gives=lambda case: case.expected / case.sigma,
+                answer=sigma / Sxx,
             ),
         ),
         hints=(
@@ -316,7 +305,17 @@ EXERCISES = [
             "Write out the sum of the cᵢ², and look for the definition of Sxx in its numerator.",
         ),
     ),
-    slope_error_by_hand(np.array([0.0, 1, 3, 4]), np.array([3.0, 0, 8, 9])),
+    Value(
+        "slope_error_by_hand",
+        parts=_PARTS,
+        practice=_slope_error_problem,
+        slips=_slope_error_slips(np.array([0, 1, 3, 4]), np.array([3, 0, 8, 9])),
+        hints=(
+            "Start with the residuals. They should add up to 0. SSE is the sum of their squares.",
+            "A line has d = 2 weights. Sxx is the sum of the squared distances of x from its mean.",
+            "Put s² and Sxx into your `slope_variance`, and take the square root.",
+        ),
+    ),
     Function(
         "standard_errors",
         cases=lambda rng: _with_twins([*_error_cases(rng)], "y"),
@@ -324,39 +323,38 @@ EXERCISES = [
             Slip(
                 "n",
                 "SSE has been divided by n. Each fitted weight uses up one row.",
-                gives=lambda case: case.expected * np.sqrt(_freedom(case) / len(case.y)),
+                answer=lambda X, y: _errors(X, _sse(X, y) / len(y)),
             ),
             Slip(
                 "n - 1",
                 "SSE has been divided by n − 1, which allows for one weight. There are d of them.",
-                gives=lambda case: case.expected * np.sqrt(_freedom(case) / (len(case.y) - 1)),
+                answer=lambda X, y: _errors(X, _sse(X, y) / (len(y) - 1)),
             ),
             Slip(
                 "n - 2",
                 "SSE has been divided by n − 2, which is right only for a line. Count X's columns.",
-                gives=lambda case: case.expected * np.sqrt(_freedom(case) / (len(case.y) - 2)),
+                answer=lambda X, y: _errors(X, _sse(X, y) / (len(y) - 2)),
             ),
             Slip(
                 "variances",
                 "These are the variances. A standard error is in the same units as its weight.",
-                gives=lambda case: case.expected**2,
+                answer=lambda X, y: model.standard_errors(X, y) ** 2,
             ),
             Slip(
                 "s for s squared",
                 "The matrix has been multiplied by s, where C has s².",
-                gives=lambda case: case.expected / np.sqrt(_s(case)),
+                answer=lambda X, y: _errors(X, _s(X, y)),
             ),
             Slip(
                 "s squared outside",
                 "The square root has missed s². Take it after you multiply.",
-                gives=lambda case: case.expected * _s(case),
+                answer=lambda X, y: _s(X, y) ** 2 * _errors(X, 1),
             ),
             Slip(
                 "diagonal inverted",
                 "You inverted the diagonal of XᵀX entry by entry. Invert the whole matrix first.",
-                gives=lambda case: _s(case) / np.linalg.norm(case.X, axis=0),
+                answer=lambda X, y: _s(X, y) / np.sqrt(np.diag(X.T @ X)),
             ),
-            INTEGERS,
         ),
         hints=(
             "Fit, take the residuals, and turn their sum of squares into s².",
@@ -371,34 +369,33 @@ EXERCISES = [
             Slip(
                 "one tail",
                 "Your t leaves out all of 1 − level on each side. The two sides should share it.",
-                gives=lambda case: _around(case, _t(case.level, _freedom(case))),
+                answer=lambda X, y, level: _around(X, y, stdtrit(_freedom(X), level)),
             ),
             Slip(
                 "gaussian",
                 "This multiple comes from the Gaussian. With few rows, Student's t is much larger.",
-                gives=lambda case: _around(case, _t((1 + case.level) / 2, 1e12)),
+                answer=lambda X, y, level: _around(X, y, ndtri((1 + level) / 2)),
             ),
             Slip(
                 "1.96",
                 "Your multiple is always 1.96. It should depend on the level, and on n − d.",
-                gives=lambda case: _around(case, 1.96),
+                answer=lambda X, y, level: _around(X, y, 1.96),
             ),
             Slip(
                 "n - 1",
                 "Your t has n − 1 degrees of freedom. It needs the same number as s² has.",
-                gives=lambda case: _around(case, _t((1 + case.level) / 2, len(case.y) - 1)),
+                answer=lambda X, y, level: _around(X, y, stdtrit(len(y) - 1, (1 + level) / 2)),
             ),
             Slip(
                 "high first",
                 "The ends are right, but the high one comes first. Is your t negative?",
-                gives=lambda case: case.expected[:, ::-1],
+                answer=lambda *inputs: model.confidence_intervals(*inputs)[:, ::-1],
             ),
             Slip(
                 "transposed",
                 "You have a row of lows and a row of highs. `np.column_stack` makes them columns.",
-                gives=lambda case: case.expected.T,
+                answer=lambda *inputs: model.confidence_intervals(*inputs).T,
             ),
-            INTEGERS,
         ),
         hints=(
             "For a level of 0.95, the upper end has a share 0.975 below it. And for any level?",
@@ -413,12 +410,10 @@ EXERCISES = [
                 "a": "One penguin has no slope. The interval is about the line for all of them.",
                 "b": "Our interval is centred on our own estimate, which is itself off. On average "
                 "it catches fewer than 95% of other expeditions' slopes.",
-                "c": None,
             },
             {
                 "a": "Large birds have both long flippers and heavy bodies. A slope, however "
                 "sure, does not say what causes what.",
-                "b": None,
                 "c": "The interval assumes a line, so it cannot test one. A residual plot can.",
             },
         ),
@@ -434,31 +429,31 @@ EXERCISES = [
             Slip(
                 "swapped",
                 "Both are right, but in the other order. The mean comes first.",
-                gives=lambda case: case.expected[::-1],
+                answer=_from_errors(lambda mean, new, s: (new, mean)),
             ),
             Slip(
                 "variances",
                 "These are the two variances. A standard error is the square root of one.",
-                gives=lambda case: tuple(part**2 for part in case.expected),
+                answer=_from_errors(lambda mean, new, s: (mean**2, new**2)),
             ),
             Slip(
                 "errors added",
                 "The first is right. For the second you added standard errors: add variances.",
-                gives=lambda case: (case.expected[0], case.expected[0] + _s(case)),
+                answer=_from_errors(lambda mean, new, s: (mean, mean + s)),
             ),
             Slip(
                 "noise alone",
                 "The first is right. The second has a label's own noise, but not the fit's error.",
-                gives=lambda case: (case.expected[0], np.full(len(case.queries), _s(case))),
+                answer=_from_errors(lambda mean, new, s: (mean, np.full(len(mean), s))),
             ),
             Slip(
                 "n",
                 "Your s² divides SSE by n. Use the same s² as in `standard_errors`.",
-                gives=lambda case: tuple(
-                    part * np.sqrt(_freedom(case) / len(case.y)) for part in case.expected
+                answer=lambda X, y, queries: tuple(
+                    errors * np.sqrt(_freedom(X) / len(y))
+                    for errors in model.prediction_errors(X, y, queries)
                 ),
             ),
-            INTEGERS,
         ),
         hints=(
             "Compute s² and C as in `standard_errors`, but keep the whole matrix.",
@@ -473,30 +468,37 @@ EXERCISES = [
             Slip(
                 "m",
                 "This standard deviation divides by m, as NumPy's does unless told otherwise.",
-                gives=lambda case: case.expected * np.sqrt(1 - 1 / len(case.picks)),
+                answer=lambda X, y, picks: np.std(
+                    [_fit(X[rows], y[rows]) for rows in picks], axis=0
+                ),
             ),
             Slip(
                 "divided by root m",
                 "You divided by √m, as for the error of a mean. The spread of the fits is itself "
                 "the standard error: more resamples bring no more data.",
-                gives=lambda case: case.expected / np.sqrt(len(case.picks)),
+                answer=lambda X, y, picks: (
+                    model.bootstrap_errors(X, y, picks) / np.sqrt(len(picks))
+                ),
             ),
             Slip(
                 "variances",
                 "These are the variances of the fits. Give their standard deviations.",
-                gives=lambda case: case.expected**2,
+                answer=lambda X, y, picks: model.bootstrap_errors(X, y, picks) ** 2,
             ),
             Slip(
                 "repeats dropped",
                 "A row that is picked twice has counted only once. Keep the repeats.",
-                gives=lambda case: _resampled(case, most=1),
+                answer=lambda X, y, picks: model.bootstrap_errors(
+                    X, y, list(map(np.unique, picks))
+                ),
             ),
             Slip(
                 "labels alone",
                 "You resampled y but not X, which parts each label from its features.",
-                gives=lambda case: (case.y[case.picks] @ np.linalg.pinv(case.X).T).std(0, ddof=1),
+                answer=lambda X, y, picks: np.std(
+                    [_fit(X, y[rows]) for rows in picks], axis=0, ddof=1
+                ),
             ),
-            INTEGERS,
         ),
         hints=(
             "For one row `rows` of `picks`, `X[rows]` is the resampled matrix, repeats and all.",

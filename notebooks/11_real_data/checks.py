@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Slip, Value
+from regressionlab.checking import Case, Choice, Function, Problem, Slip, Value, model
 from regressionlab.checking.draws import (
-    INTEGERS,
     between,
     matrix,
     numbers,
@@ -17,22 +16,24 @@ from regressionlab.checking.draws import (
     with_integers,
     with_ones,
 )
+from regressionlab.drills import listed
 
+from . import public
 from .data import PASS_MARK, SPECIES, split
 
 
 def _text_cases(rng: Generator) -> Iterator[Case]:
     a, b, c = abs(numbers(rng, 3, 10, 60)) + 0.05
-    whole, gap = int(rng.integers(2, 10)), np.nan
+    whole = rng.integers(2, 10)
     for about, cells in (
-        ("", {f"{a:.2f}": a, "NA": gap, f"{whole}250": 1000 * whole + 250}),
-        ("nothing is missing", {f"-{b:.2f}": -b, "0": 0, f"{whole}e-3": whole / 1000}),
-        ("a cell is empty", {"": gap, f"{c:.2f}": c, "NA": gap}),
-        ("cells have spaces", {" NA": gap, f" {a:.2f} ": a, "  ": gap, "NA ": gap, "7 ": 7}),
-        ("no cell is longer than NA", {"NA": gap, f"{whole}": whole, f"-{whole}": -whole}),
-        ("every cell is missing", {"NA": gap}),
+        ("", [f"{a:.2f}", "NA", f"{whole}250"]),
+        ("nothing is missing", [f"-{b:.2f}", "0", f"{whole}e-3"]),
+        ("a cell is empty", ["", f"{c:.2f}", "NA"]),
+        ("cells have spaces", [" NA", f" {a:.2f} ", "  ", "NA ", "7 "]),
+        ("no cell is longer than NA", ["NA", f"{whole}", f"-{whole}"]),
+        ("every cell is missing", ["NA"]),
     ):
-        yield Case(np.array([*cells.values()], float), about=about, cells=np.array([*cells]))
+        yield Case(about=about, cells=np.array(cells))
 
 
 def _leverage_cases(rng: Generator) -> Iterator[Case]:
@@ -44,8 +45,7 @@ def _leverage_cases(rng: Generator) -> Iterator[Case]:
         (matrix(rng, 3, 3), "X is square"),
         (matrix(rng, 40, 4) * [1, 300, 0.05, -2], "the columns differ greatly in size"),
     ):
-        # What a unit label keeps as its residual is what it does not give to its prediction.
-        yield Case(1 - np.diag(orthogonal_to(X, np.eye(len(X)))), about=about, X=X)
+        yield Case(about=about, X=X)
 
 
 def _weight_cases(rng: Generator) -> Iterator[Case]:
@@ -54,8 +54,7 @@ def _weight_cases(rng: Generator) -> Iterator[Case]:
         (between(rng, 0.1, 0.6), np.array([0, 1, -1, -0.3, 1.1, -1.25]), "a residual is 0"),
         (int(rng.integers(2, 7)) * 100, np.array([3, -1, 0, -8, 50]), "the inputs are integers"),
     ):
-        expected = np.array([1 / abs(m) if abs(m) > 1 else 1.0 for m in multiples])
-        yield Case(expected, about=about, residuals=(multiples * delta).round(6), delta=delta)
+        yield Case(about=about, residuals=(multiples * delta).round(6), delta=delta)
 
 
 def _huber_cases(rng: Generator) -> Iterator[Case]:
@@ -73,42 +72,26 @@ def _huber_cases(rng: Generator) -> Iterator[Case]:
                 break
         w, order = numbers(rng, columns, low=1) * scale, rng.permutation(rows)
         y = X @ w + np.append(delta * signs * rng.uniform(3, 9, wild), tame)
-        yield Case(w, X=X[order], y=y[order], delta=round(delta, 6))
+        yield Case(X=X[order], y=y[order].round(4), delta=round(delta, 6))
     X, w = with_ones([-3, -2, -1, 0, 0, 1, 2, 3]), rng.integers(2, 9, 2) * [1, -1]
     y = X @ w + [0, 0, 0, rng.integers(40, 60), -7, 0, 0, 0]
-    yield from with_integers(Case(w + 0.0, X=X, y=y, delta=2.0), "X", "y")
+    yield from with_integers(Case(X=X, y=y, delta=2.0), "X", "y")
 
 
-def _counts(case: Case, w: Any) -> Any:
-    return 1 / abs((case.y - case.X @ w) / case.delta).clip(min=1)
+def _reweighted(turns: int = 100, power: float = 1) -> Any:
+    """Each row counts u to this power."""
+
+    def fit(X: Any, y: Any, delta: float) -> Any:
+        w = np.linalg.lstsq(X, y)[0]
+        for _ in range(turns):
+            weighted = X.T * model.huber_weights(y - X @ w, delta) ** power
+            w = np.linalg.solve(weighted @ X, weighted @ y)
+        return w
+
+    return fit
 
 
-def _one_turn(case: Case) -> Any:
-    weighted = case.X.T * _counts(case, np.linalg.pinv(case.X) @ case.y)
-    return np.linalg.solve(weighted @ case.X, weighted @ case.y)
-
-
-def _rests_with_power(power: float) -> Any:
-    """Whether a result would stay put if each row counted u to this power."""
-
-    def rests(case: Case, w: Any) -> Any:
-        weighted = case.X.T * _counts(case, w) ** power
-        return np.allclose(np.linalg.solve(weighted @ case.X, weighted @ case.y), w, 1e-5, 0)
-
-    return rests
-
-
-def _trap() -> Case:
-    X = with_ones(np.eye(3))
-    return Case(np.linalg.svd(X).Vh[-1], X=X)
-
-
-def _changes_nothing(case: Case, v: Any) -> Any:
-    return 0 < abs(v).max() < np.inf and abs(case.X @ v).max() < 0.005 * abs(v).max()
-
-
-def _categories(rng: Generator) -> Iterator[tuple[Any, Any, Any, str]]:
-    """Labels, levels, and the row of the identity matrix that each label picks."""
+def _categories(rng: Generator) -> Iterator[Case]:
     islands = np.array(["Dream", "Torgersen", "Biscoe", "Dream II"])
     for levels, codes, about in (
         (SPECIES, [0, 1, 2, 2, 0], ""),
@@ -117,80 +100,84 @@ def _categories(rng: Generator) -> Iterator[tuple[Any, Any, Any, str]]:
         (np.array([2009, 2007, 2008]), [1, 2, 2, 1, 1], "no row has the baseline"),
         (SPECIES[::-1], [1], "there is one row"),
     ):
-        order = rng.permutation(codes)
-        yield levels[order], levels, np.eye(len(levels))[order], about
+        yield Case(about=about, labels=levels[rng.permutation(codes)], levels=levels)
 
 
-def _dummy_cases(rng: Generator) -> Iterator[Case]:
-    for labels, levels, full, about in _categories(rng):
-        yield Case(full[:, 1:], about=about, labels=labels, levels=levels)
-
-
-def _with_baseline(case: Case) -> Any:
-    return np.column_stack([1 - case.expected.sum(axis=1), case.expected])
+def _flags(labels: Any, levels: Any) -> Any:
+    return (labels[:, None] == levels).astype(float)
 
 
 def _design_cases(rng: Generator) -> Iterator[Case]:
-    for (labels, levels, full, about), kind in zip(
-        _categories(rng), (float, float, float, int, float), strict=True
-    ):
-        x = numbers(rng, len(labels), 2, 9).astype(kind)
-        terms = zip(with_ones(x), full[:, 1:], strict=True)
-        rows = np.array([np.append(line, np.kron(line, flags)) for line, flags in terms])
-        yield Case(rows, about=about, x=x, labels=labels, levels=levels)
+    for case, kind in zip(_categories(rng), (float, float, float, int, float), strict=True):
+        yield Case(
+            about=case.about, x=numbers(rng, len(case.labels), 2, 9).astype(kind), **case.inputs
+        )
 
 
-def _in_pairs(case: Case) -> Any:
-    others = np.arange(2, 2 * len(case.levels)).reshape(2, -1)
-    return case.expected[:, [0, 1, *others.T.ravel()]]
+def _in_pairs(x: Any, labels: Any, levels: Any) -> Any:
+    pairs = [np.column_stack([flag, flag * x]) for flag in _flags(labels, levels[1:]).T]
+    return np.column_stack([with_ones(x), *pairs])
 
 
-def lines_by_hand(w: Any, level: int, at: float) -> Value:
-    def worked(level: int) -> tuple[float, float, float]:
-        flags, baseline = np.eye(3)[level, 1:], np.array([1, at]) @ w[:2]
-        start, end = (np.r_[1, x, flags, x * flags] @ w for x in (0, at))
-        return (end - start) / at, start, end - baseline
+_PARTS = "the slope", "the intercept", "the difference"
 
-    slope, intercept, gap = worked(level)
-    return Value(
-        "lines_by_hand",
-        case=lambda: Case((slope, intercept, gap), w=w),
-        parts=("the slope", "the intercept", "the difference"),
-        slips=(
-            Slip(
-                "differences",
-                "Those two weights are differences from the baseline's line. Add that line back.",
-                gives=lambda case: (slope - w[1], intercept - w[0], gap),
-            ),
-            Slip(
-                "dummy alone",
-                "The line is right. But the lines are not parallel: their gap changes with x.",
-                gives=lambda case: (slope, intercept, intercept - w[0]),
-            ),
-            Slip(
-                "other species",
-                "That is the line of the other species. Which dummy is 1 for this bird?",
-                gives=lambda case: worked(3 - level),
-            ),
-            Slip(
-                "swapped",
-                "The numbers are right. Give the slope first, and then the intercept.",
-                gives=lambda case: (intercept, slope, gap),
-            ),
+
+def _line_of(w: Any, level: int, at: float) -> tuple[float, float, float]:
+    shift, tilt = w[1 + level], w[3 + level]
+    return w[1] + tilt, w[0] + shift, shift + at * tilt
+
+
+def _line_slips(w: Any, level: int, at: float) -> tuple[Slip, ...]:
+    shift, tilt = w[1 + level], w[3 + level]
+    slope, intercept, gap = _line_of(w, level, at)
+    return (
+        Slip(
+            "differences",
+            "Those two weights are differences from the baseline's line. Add that line back.",
+            answer=(tilt, shift, gap),
         ),
-        hints=(
-            "For this bird, one dummy is 1 and the other is 0. Put those in, and collect the x's.",
-            "For an Adélie both dummies are 0. Subtract its line, and then put in x.",
+        Slip(
+            "dummy alone",
+            "The line is right. But the lines are not parallel: their gap changes with x.",
+            answer=(slope, intercept, shift),
+        ),
+        Slip(
+            "other species",
+            "That is the line of the other species. Which dummy is 1 for this bird?",
+            answer=_line_of(w, 3 - level, at),
+        ),
+        Slip(
+            "swapped",
+            "The numbers are right. Give the slope first, and then the intercept.",
+            answer=(intercept, slope, gap),
         ),
     )
 
 
-def _correlations(case: Case, rows: Any = slice(None)) -> Any:
-    return np.corrcoef(case.y[rows], case.X[rows].T)[0, 1:]
+def _lines_problem(rng: Generator) -> Problem:
+    # Whole weights, where the graded exercise has decimals. No two have the same size.
+    w = rng.choice(np.arange(1.0, 10), 6, replace=False) * rng.choice([-1, 1], 6)
+    level, at = int(rng.integers(1, 3)), int(rng.integers(2, 6))
+    name, shift, tilt = SPECIES[level], w[1 + level], w[3 + level]
+    slope, intercept, gap = _line_of(w, level, at)
+    return Problem(
+        f"The columns are 1, x, C, G, xC and xG, and w = {listed(w)}. Give the slope of the {name} "
+        f"line, its intercept, and the prediction for a {name} minus that for an Adélie, "
+        f"at x = {at}.",
+        (slope, intercept, gap),
+        [
+            f"For a {name}, {name[0]} is 1 and the other dummy is 0.",
+            f"The weights of x and x{name[0]} are {w[1]:g} and {tilt:g}: the slope is {slope:g}.",
+            f"Those of 1 and {name[0]} are {w[0]:g} and {shift:g}: the intercept is {intercept:g}.",
+            f"An Adélie lacks both of the {name[0]} terms: {shift:g} + {at} × {tilt:g} = {gap:g}.",
+        ],
+        slips=_line_slips(w, level, at),
+        parts=_PARTS,
+    )
 
 
-def _top(case: Case, scores: Any) -> Any:
-    return np.argsort(scores)[::-1][: case.k]
+def _correlations(X: Any, y: Any) -> Any:
+    return np.corrcoef(y, X.T)[0, 1:]
 
 
 def _distinct(scores: Any) -> bool:
@@ -207,20 +194,25 @@ def _column_cases(rng: Generator) -> Iterator[Case]:
         while True:
             X = (matrix(rng, rows, columns, 30) + numbers(rng, columns, 0, 4)).round(1)
             X *= rng.choice([3, 10, 200], columns) if rows > 4 else 1
-            case = Case(None, X=X.astype(kind), y=(numbers(rng, rows, 1, 9) + 9).astype(kind), k=k)
-            if np.ptp(case.y) and _distinct(found := _correlations(case)):
-                best = _top(case, abs(found))
+            X, y = X.astype(kind), (numbers(rng, rows, 1, 9) + 9).astype(kind)
+            if np.ptp(y) and _distinct(found := _correlations(X, y)):
+                best = model.best_columns(X, y, k)
                 if found[best[0]] < 0 < found[best[1:2]].min(initial=1):
                     break
-        yield Case(best.astype(float), **case.inputs)
+        yield Case(X=X, y=y, k=k)
 
 
-def _study(case: Case, choose: Any, fit: Any, score: Any, intercept: bool = True) -> float:
+_ALL = slice(None)
+
+
+def _study(
+    X: Any, y: Any, k: int, choose: Any, fit: Any, score: Any, intercept: bool = True
+) -> Any:
     """The RMSE, given the rows that each of the three steps sees."""
-    X = case.X[:, _top(case, abs(_correlations(case, choose)))]
+    X = X[:, model.best_columns(X[choose], y[choose], k)]
     X = with_ones(X) if intercept else X
-    misses = X[score] @ np.linalg.pinv(X[fit]) @ case.y[fit] - case.y[score]
-    return float(np.linalg.norm(misses) / np.sqrt(len(misses)))
+    misses = y[score] - X[score] @ np.linalg.lstsq(X[fit], y[fit])[0]
+    return np.sqrt(np.mean(misses**2))
 
 
 def _study_cases(rng: Generator) -> Iterator[Case]:
@@ -231,23 +223,17 @@ def _study_cases(rng: Generator) -> Iterator[Case]:
     ):
         while True:
             X, y = numbers(rng, (rows, columns), 1, 9), numbers(rng, rows, 1, 9) + 20
-            train = rng.permutation(rows) >= held
-            case = Case(None, X=X.astype(kind), y=y.astype(kind), train=train, k=k)
-            if not np.ptp(np.column_stack([case.X, case.y])[train], axis=0).all():
+            X, y, train = X.astype(kind), y.astype(kind), rng.permutation(rows) >= held
+            if not np.ptp(np.column_stack([X, y])[train], axis=0).all():
                 continue
-            honest, leaky = _correlations(case, train), _correlations(case)
-            chosen = _top(case, abs(honest))
-            differ = set(chosen) != set(_top(case, abs(leaky)))
-            posed = np.linalg.cond(with_ones(case.X[:, chosen])[train]) < 100
-            if differ and posed and _distinct(honest) and _distinct(leaky):
+            chosen = model.best_columns(X[train], y[train], k)
+            differ = set(chosen) != set(model.best_columns(X, y, k))
+            posed = np.linalg.cond(with_ones(X[:, chosen])[train]) < 100
+            clear = _distinct(_correlations(X[train], y[train])) and _distinct(_correlations(X, y))
+            if differ and posed and clear:
                 break
-        case.expected = _study(case, train, train, ~train)
-        yield case
+        yield (case := Case(X=X, y=y, train=train, k=k))
     yield from other_units(case, "y")
-
-
-def _everyone(case: Case) -> Any:
-    return np.ones(len(case.y), bool)
 
 
 def _mass_cases(rng: Generator) -> Iterator[Case]:
@@ -260,26 +246,12 @@ def _mass_cases(rng: Generator) -> Iterator[Case]:
         yield Case(truth, about=f"any RMSE below {PASS_MARK} g would pass", **inputs)
 
 
-def _rmse(case: Case, predictions: Any) -> float:
-    return float(np.sqrt(np.mean((predictions - case.expected) ** 2)))
-
-
 def _linear_in(columns: list[int]) -> Any:
-    def predict(case: Case) -> Any:
-        seen, unseen = (with_ones(sizes[:, columns]) for sizes in (case.sizes, case.new_sizes))
-        return unseen @ np.linalg.pinv(seen) @ case.mass
+    def predict(sizes: Any, kinds: Any, mass: Any, new_sizes: Any, new_kinds: Any) -> Any:
+        seen, unseen = with_ones(sizes[:, columns]), with_ones(new_sizes[:, columns])
+        return unseen @ np.linalg.lstsq(seen, mass)[0]
 
     return predict
-
-
-def _draw_misses(axes: Any, case: Case, predictions: Any) -> str:
-    for name, marker in zip(SPECIES, "o^s", strict=True):
-        rows = case.new_kinds[:, 0] == name
-        axes.plot(predictions[rows], (case.expected - predictions)[rows], marker, ms=3, label=name)
-    axes.axhline(0, color="grey", linewidth=1)
-    title = f"RMSE {_rmse(case, predictions):.0f} g"
-    axes.set(xlabel="your prediction (g)", ylabel="residual (g)", title=title)
-    return f"Your residuals on the unseen birds, by species. {title}."
 
 
 EXERCISES = [
@@ -290,12 +262,14 @@ EXERCISES = [
             Slip(
                 "zeros",
                 "The gaps have become 0, which later steps would take for a measurement.",
-                gives=lambda case: np.nan_to_num(case.expected),
+                answer=lambda cells: np.nan_to_num(model.to_numbers(cells)),
             ),
             Slip(
                 "dropped",
                 "The gaps are gone, so this column no longer lines up with the others. Keep them.",
-                gives=lambda case: case.expected[~np.isnan(case.expected)],
+                answer=lambda cells: [
+                    float(cell) for cell in cells if cell.strip() not in ("NA", "")
+                ],
             ),
         ),
         hints=(
@@ -310,17 +284,18 @@ EXERCISES = [
             Slip(
                 "whole matrix",
                 "That is all of H. The leverages are its diagonal.",
-                gives=lambda case: case.X @ np.linalg.pinv(case.X),
+                answer=lambda X: X @ np.linalg.pinv(X),
+                when=public.is_the_whole_matrix,
             ),
             Slip(
                 "row sums",
                 "These are the sums of the rows of H. The leverages are its diagonal.",
-                gives=lambda case: 1 - orthogonal_to(case.X, np.ones(len(case.X))),
+                answer=lambda X: (X @ np.linalg.pinv(X)).sum(axis=1),
             ),
             Slip(
                 "no inverse",
                 "This is the diagonal of XXᵀ. The inverse in the middle is missing.",
-                gives=lambda case: np.linalg.norm(case.X, axis=1) ** 2,
+                answer=lambda X: np.diag(X @ X.T),
             ),
         ),
         hints=(
@@ -335,22 +310,24 @@ EXERCISES = [
             Slip(
                 "not capped",
                 "Small residuals count more than once here. On the parabola, what is u?",
-                gives=lambda case: case.delta / abs(case.residuals),
+                answer=lambda residuals, delta: delta / abs(residuals),
             ),
             Slip(
                 "one side",
                 "Large negative residuals still count in full. Compare their size with δ.",
-                gives=lambda case: np.where(case.residuals < 0, 1, case.expected),
+                answer=lambda residuals, delta: delta / np.maximum(residuals, delta),
             ),
             Slip(
                 "negative",
                 "A row cannot count a negative number of times. The slope of |r| has a sign too.",
-                gives=lambda case: np.where(case.residuals < -case.delta, -1, 1) * case.expected,
+                answer=lambda residuals, delta: np.where(
+                    abs(residuals) > delta, delta / residuals, 1
+                ),
             ),
             Slip(
                 "cut off",
                 "Rows beyond δ count for nothing here. On the straight piece they still pull.",
-                gives=lambda case: np.floor(case.expected),
+                answer=lambda residuals, delta: np.where(abs(residuals) > delta, 0, 1),
             ),
         ),
         hints=(
@@ -366,24 +343,23 @@ EXERCISES = [
             Slip(
                 "least squares",
                 "This is still the least-squares fit. Do the uᵢ reach the next fit?",
-                gives=lambda case: np.linalg.pinv(case.X) @ case.y,
+                answer=_reweighted(turns=0),
             ),
             Slip(
                 "one turn",
                 "This is the fit after one turn. Each turn needs the residuals of the latest fit.",
-                gives=_one_turn,
+                answer=_reweighted(turns=1),
             ),
             Slip(
                 "no root",
                 "Each row counts u² times here. Least squares will square what you multiply by.",
-                when=_rests_with_power(2),
+                answer=_reweighted(power=2),
             ),
             Slip(
                 "extra root",
                 "Each row counts √u times here. In the normal equations, u needs no root.",
-                when=_rests_with_power(0.5),
+                answer=_reweighted(power=0.5),
             ),
-            INTEGERS,
         ),
         hints=(
             "Fit once. Then loop: residuals, your `huber_weights`, and a new fit.",
@@ -393,18 +369,18 @@ EXERCISES = [
     ),
     Value(
         "dummy_trap",
-        case=_trap,
-        accepts=_changes_nothing,
+        accepts=public.changes_nothing,
         slips=(
             Slip(
                 "zeros",
                 "Adding nothing does change nothing. Find a v that is not all 0.",
-                gives=lambda case: np.zeros(4),
+                answer=(0, 0, 0, 0),
             ),
             Slip(
                 "same sign",
                 "This moves every prediction twice. Make the two changes cancel.",
-                when=lambda case, v: v[0] != 0 and np.ptp(v) == 0,
+                answer=(1, 1, 1, 1),
+                when=public.are_all_alike,
             ),
         ),
         hints=(
@@ -414,28 +390,28 @@ EXERCISES = [
     ),
     Function(
         "dummies",
-        cases=_dummy_cases,
+        cases=_categories,
         slips=(
             Slip(
                 "the trap",
                 "Every level has a column, which is the trap. Leave out the baseline.",
-                gives=_with_baseline,
+                answer=_flags,
             ),
             Slip(
                 "last dropped",
                 "You left out the last level. The baseline is the first.",
-                gives=lambda case: _with_baseline(case)[:, :-1],
+                answer=lambda labels, levels: _flags(labels, levels[:-1]),
             ),
             Slip(
                 "sorted",
                 "Your columns follow the levels in sorted order. Keep the order that is given.",
-                gives=lambda case: _with_baseline(case)[:, np.argsort(case.levels)[1:]],
+                answer=lambda labels, levels: _flags(labels, np.sort(levels)[1:]),
             ),
             Slip(
                 "levels seen",
                 "Your columns come from the labels that occur. Use `levels`, so that new rows get "
                 "the same columns as the training rows.",
-                gives=lambda case: np.equal.outer(case.labels, np.unique(case.labels)[1:]) * 1.0,
+                answer=lambda labels, levels: _flags(labels, np.unique(labels)[1:]),
             ),
         ),
         hints=(
@@ -443,7 +419,16 @@ EXERCISES = [
             "Make such a column for each of `levels[1:]`, and join them with `np.column_stack`.",
         ),
     ),
-    lines_by_hand(np.array([10, 0.2, -3, -5, 0.05, -0.08]), level=2, at=40),
+    Value(
+        "lines_by_hand",
+        parts=_PARTS,
+        practice=_lines_problem,
+        slips=_line_slips([10, 0.2, -3, -5, 0.05, -0.08], level=2, at=40),
+        hints=(
+            "For this bird, one dummy is 1 and the other is 0. Put those in, and collect the x's.",
+            "For an Adélie both dummies are 0. Subtract its line, and then put in x.",
+        ),
+    ),
     Function(
         "interaction_design",
         cases=_design_cases,
@@ -451,17 +436,19 @@ EXERCISES = [
             Slip(
                 "in pairs",
                 "The columns are all there. Put all the dummies first, and then all the products.",
-                gives=_in_pairs,
+                answer=_in_pairs,
             ),
             Slip(
                 "no products",
                 "These columns give parallel lines. Add each dummy times x.",
-                gives=lambda case: case.expected[:, : len(case.levels) + 1],
+                answer=lambda x, labels, levels: np.column_stack(
+                    [with_ones(x), _flags(labels, levels[1:])]
+                ),
             ),
             Slip(
                 "no ones",
                 "The column of ones is missing, so the baseline has no intercept.",
-                gives=lambda case: case.expected[:, 1:],
+                answer=lambda *inputs: model.interaction_design(*inputs)[:, 1:],
             ),
         ),
         hints=(
@@ -476,23 +463,23 @@ EXERCISES = [
             Slip(
                 "signed",
                 "A strong negative correlation predicts as well as a positive one. Compare sizes.",
-                gives=lambda case: _top(case, _correlations(case)),
+                answer=lambda X, y, k: np.argsort(-_correlations(X, y))[:k],
             ),
             Slip(
                 "weakest",
                 "These are the weakest columns. `np.argsort` puts the smallest first.",
-                gives=lambda case: _top(case, -abs(_correlations(case))),
+                answer=lambda X, y, k: np.argsort(abs(_correlations(X, y)))[:k],
             ),
             Slip(
                 "strongest last",
                 "These are the right columns, but the strongest comes last.",
-                gives=lambda case: case.expected[::-1],
+                answer=lambda X, y, k: np.argsort(abs(_correlations(X, y)))[-k:],
             ),
             Slip(
                 "covariance",
                 "This ranks by covariance, which favours columns with large units. A correlation "
                 "divides by the column's spread.",
-                gives=lambda case: _top(case, abs(_correlations(case)) * case.X.std(axis=0)),
+                answer=lambda X, y, k: np.argsort(-abs((y - y.mean()) @ X))[:k],
             ),
         ),
         hints=(
@@ -505,7 +492,6 @@ EXERCISES = [
         questions=(
             {
                 "1": "Random features are useless, but a fair score would simply say so.",
-                "2": None,
                 "3": "A random split is fair, if those birds have played no part yet. Have they?",
                 "4": "This fit sees only training birds. The damage was done earlier.",
                 "5": "The conclusion is false, but only because an earlier step spoiled the score.",
@@ -523,27 +509,29 @@ EXERCISES = [
             Slip(
                 "chosen on all",
                 "This repeats the flaw: the held-out rows helped to choose the columns.",
-                gives=lambda case: _study(case, _everyone(case), case.train, ~case.train),
+                answer=lambda X, y, train, k: _study(X, y, k, _ALL, train, ~train),
             ),
             Slip(
                 "fitted on all",
                 "The columns are chosen fairly, but the weights are fitted to all the rows.",
-                gives=lambda case: _study(case, case.train, _everyone(case), ~case.train),
+                answer=lambda X, y, train, k: _study(X, y, k, train, _ALL, ~train),
             ),
             Slip(
                 "training error",
                 "This is the error on the training rows. `~train` picks the others.",
-                gives=lambda case: _study(case, case.train, case.train, case.train),
+                answer=lambda X, y, train, k: _study(X, y, k, train, train, train),
             ),
             Slip(
                 "no intercept",
                 "This fit has no intercept. Add a column of ones after you choose the columns.",
-                gives=lambda case: _study(case, case.train, case.train, ~case.train, False),
+                answer=lambda X, y, train, k: _study(
+                    X, y, k, train, train, ~train, intercept=False
+                ),
             ),
             Slip(
                 "no root",
                 "This is the mean squared error. Its root is in the units of y.",
-                gives=lambda case: case.expected**2,
+                answer=lambda *inputs: model.held_out_error(*inputs) ** 2,
             ),
         ),
         hints=(
@@ -554,33 +542,34 @@ EXERCISES = [
     Function(
         "predict_mass",
         cases=_mass_cases,
-        accepts=lambda case, predictions: _rmse(case, predictions) < PASS_MARK,
-        picture=_draw_misses,
+        accepts=public.beats_the_pass_mark,
+        picture=public.draw_misses,
         slips=(
             Slip(
                 "flipper alone",
                 "This is the line on flipper length alone. You know more about each bird.",
-                gives=_linear_in([2]),
+                answer=_linear_in([2]),
             ),
             Slip(
                 "sizes alone",
                 "A plane in the three sizes is hardly better than the line. Use `kinds` too.",
-                gives=_linear_in([0, 1, 2]),
+                answer=_linear_in([0, 1, 2]),
             ),
             Slip(
                 "sack",
                 "Your predictions follow the birds, but are all off by about the same amount. "
                 "Does the model learn an intercept from the `mass` that it is given?",
-                when=lambda case, got: (
-                    np.std(got - case.expected) < 0.9 * PASS_MARK
-                    and abs(np.mean(got - case.expected)) > PASS_MARK
-                ),
+                answer=lambda *inputs: model.predict_mass(*inputs) - 600,
+                when=public.is_shifted,
             ),
             Slip(
                 "too far off",
                 f"It runs, but its RMSE on unseen birds is not yet below {PASS_MARK} g. Is there "
                 "something about each bird that it does not use?",
-                when=lambda case, got: PASS_MARK <= _rmse(case, got) < 1.1 * case.expected.std(),
+                answer=lambda sizes, kinds, mass, new_sizes, new_kinds: np.full(
+                    len(new_sizes), mass.mean()
+                ),
+                when=public.is_too_far_off,
             ),
         ),
         hints=(

@@ -1,29 +1,30 @@
-"""`practice`: a by-hand exercise again, with fresh numbers. A lesson's module has `DRILLS`."""
+"""`practice`: a by-hand exercise again, with other numbers, from those in the lesson's bank."""
 
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-import numpy as np
-
 from regressionlab import lessons
-from regressionlab.checking import Case, Value, showing, try_answer
+from regressionlab.checking import Key, showing, try_answer
 from regressionlab.tutor import is_grading, report
+
+_last_posed: dict[str, int] = {}
 
 
 @dataclass
-class Problem:
+class Practice:
     question: str
-    exercise: Value
     working: list[str]
+    key: Key
 
     def ask(self) -> None:
         showing.show_note(self.question, "Give fractions, or three significant digits.")
 
     def check(self, *answer: object) -> None:
         """Say whether the numbers given are right. Practice is not graded, so this never raises."""
-        given = answer[0] if len(answer) == 1 else answer
-        report(self.exercise, try_answer(self.exercise, given, 0))
+        if not is_grading():
+            report(self.key, try_answer(self.key, answer[0] if len(answer) == 1 else answer))
 
     def steps(self) -> None:
         """Show the working for these numbers."""
@@ -33,19 +34,23 @@ class Problem:
         """`practice` has shown the question already."""
 
 
-def pose(name: str, seed: int | None = None) -> Problem:
-    if lesson := lessons.offering("drills", name):
-        problem: Problem = lesson.offers("drills")[name](np.random.default_rng(seed))
-        return problem
-    names = ", ".join(lessons.names("drills"))
+def pose(name: str, seed: int | None = None) -> Practice:
+    """Without a seed, no problem comes again until all the others have."""
+    if lesson := lessons.offering("practice", name):
+        problems = lesson.offers("practice")[name]
+        if seed is None:
+            before = _last_posed.get(name, random.SystemRandom().randrange(len(problems)))
+            seed = _last_posed[name] = before + 1
+        return Practice(*lesson.restore(problems[seed % len(problems)]))
+    names = ", ".join(lessons.names("practice"))
     choices = f"Choose from: {names}." if names else "This lesson has none."
     raise LookupError(f"There is no practice for {name!r}. {choices}")
 
 
-def practice(name: str, seed: int | None = None) -> Problem:
+def practice(name: str, seed: int | None = None) -> Practice:
     """Pose a problem. Reply with its `check(answer)`; see it worked with its `steps()`."""
     if is_grading():  # where a lesson's drills are out of reach
-        return Problem("", Value(name, hints=(), case=lambda: Case(0.0)), [])
+        return Practice("", [], Key(name, "value", []))
     problem = pose(name, seed)
     problem.ask()
     return problem

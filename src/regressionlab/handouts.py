@@ -1,15 +1,21 @@
-"""Which files of a lesson's folder students get. The wheel's build uses this file on its own."""
+"""Which files of a lesson's folder students get: the public half, and what their cells name."""
 
+import ast
 import json
+import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-PARTS = ("checks", "explorers", "drills", "data")
-_PRIVATE = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?(?:END \1|\Z)", re.S)
-_FROM_A_MASTER = re.compile(rb'BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|"nbformat"\s*:')
-_STRAY = re.compile(r"(^|/)([.#]|__pycache__)|\.ipynb|solution|(~|\.bak|\.orig|\.pyc)$", re.I)
+PUBLIC_MODULES = ("data.py", "explorers.py", "public.py")
+Cells = Iterable[dict[str, Any]]
+"""Cells in Jupyter's format."""
+_LINK = re.compile(
+    r"""\]\(\s*<([^>]+)>|\]\(\s*([^\s)]+)|\b(?:src|href)\s*=\s*["']([^"']+)|^\s*\[[^]]+\]:\s*(\S+)""",
+    re.M,
+)
 
 
 def notebooks(folder: Path) -> list[Path]:
@@ -22,54 +28,96 @@ def notebooks(folder: Path) -> list[Path]:
     ]
 
 
-def files(folder: Path, hidden_too: bool = False) -> list[Path]:
-    """The `PARTS`, all of `files/`, and what the students' text or one of those modules names."""
-    found = {path for path in (folder / "files").rglob("*") if _is_safe(path, folder)}
-    found |= {path for part in PARTS if (path := folder / f"{part}.py").is_file()}
-    return _with_named(folder, found | set(beside_notebooks(folder, hidden_too)), "")
+def cells_of(path: Path) -> list[dict[str, Any]]:
+    """As the file has them, but with each source as one string."""
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        return [cell | {"source": "".join(cell["source"])} for cell in cells]
+    except (ValueError, KeyError) as error:
+        raise ValueError(f"{path} is not a notebook: {error}") from None
 
 
-def beside_notebooks(folder: Path, hidden_too: bool = False) -> list[Path]:
-    """The files that the notebooks name, which must therefore lie beside a student's copy."""
-    sources = []
-    for path in notebooks(folder):
-        try:
-            cells = json.loads(path.read_bytes())["cells"]
-        except (ValueError, KeyError) as error:
-            raise ValueError(f"{path} is not a notebook: {error}") from None
-        sources += ["".join(cell["source"]) if hidden_too else _shown(cell) for cell in cells]
-    return _with_named(folder, set(), unquote("\n".join(sources)))
+def public_half(folder: Path) -> list[Path]:
+    """What students get whatever the notebook says: three modules, and `files/`."""
+    modules = [folder / name for name in PUBLIC_MODULES]
+    return sorted([*filter(Path.is_file, modules), *files_under(folder / "files")])
 
 
-def _shown(cell: dict[str, Any]) -> str:
-    shown, cuts = _PRIVATE.subn("", "".join(cell["source"]))
-    is_answer = cell["metadata"].get("nbgrader", {}).get("solution")
-    return "" if is_answer and not cuts else shown  # an answer without markers is blanked whole
+def named_by(cells: Cells, folder: Path) -> list[Path]:
+    """The files whose exact path these cells have as a whole string, an import or a link.
+
+    They must lie beside a student's copy. A path that is built up from `files` brings all of that.
+    """
+    texts, pieces = set(), set()
+    for cell in cells:
+        if cell["cell_type"] == "markdown":
+            texts |= _links(cell["source"])
+        elif cell["cell_type"] == "code":
+            tree = parse(cell["source"])
+            texts |= whole_strings(tree) | set(imported_paths(tree))
+            pieces |= _strings(tree)
+    there = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
+    found = {there[name] for name in there.keys() & map(posixpath.normpath, texts)}
+    built_up = set(map(posixpath.normpath, pieces)) - there.keys()
+    if any(piece.split("/")[0] == "files" for piece in built_up):
+        found |= set(files_under(folder / "files"))
+    return sorted(found - set(notebooks(folder)))
 
 
-def _with_named(folder: Path, found: set[Path], text: str) -> list[Path]:
-    text += "\n".join(p.read_text("utf-8", "replace") for p in found if p.suffix == ".py")
-    others = set(folder.rglob("*")) - found
-    more = {p for p in others if _names(text, p.relative_to(folder)) and _is_safe(p, folder)}
-    return _with_named(folder, found | more, "") if more else sorted(found)
+def files_under(folder: Path) -> Iterator[Path]:
+    """Less hidden files and Python's caches."""
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_file():
+            yield path
+        elif path.name != "__pycache__":
+            yield from files_under(path)
 
 
-def _names(text: str, path: Path) -> bool:
-    """By its name, by importing it, or by using its folder as a path."""
-    ways = [rf"(?<![\w.-]){re.escape(path.name)}(?![\w-]|\.\w)"]
-    if path.suffix == ".py":
-        top = re.escape(Path(path.parts[0]).stem)
-        ways = [rf"^\s*(from \.?|(from \. )?import (.*, )?|%run ){top}\b"]
-    elif len(path.parts) > 1:
-        top = rf"""["'](\./)?{re.escape(path.parts[0])}"""
-        ways += [rf"""{top}/([^"']*[{{*]|["'])""", rf"""(/ |(Path|join|listdir)\(){top}["']"""]
-    return any(re.search(way, text, re.M) for way in ways)
+def parse(source: str) -> ast.Module:
+    """A cell's syntax tree, or an empty one if it is not Python."""
+    source = re.sub(r"\A\s*%%(time|capture|prun)\b.*", "", source)
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        plain = TransformerManager().transform_cell(source)  # `%run a.py` then has a whole string
+    try:
+        return ast.parse(plain)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
 
 
-def _is_safe(path: Path, folder: Path) -> bool:
-    """No notebook, backup, cache or hidden file, and nothing that may have come from a master."""
-    if not path.is_file() or _STRAY.search(path.relative_to(folder).as_posix()):
-        return False
-    if path.suffix in (".html", ".pdf", ".zip") and (folder / f"{path.stem}.ipynb").exists():
-        return False
-    return not _FROM_A_MASTER.search(path.read_bytes())
+def whole_strings(tree: ast.Module) -> set[str]:
+    """Not the pieces of an f-string, nor a string that stands alone as a comment does."""
+    others: set[ast.AST] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.JoinedStr):
+            others.update(node.values)
+        elif isinstance(node, ast.Expr):
+            others.add(node.value)
+    return _strings(tree, others)
+
+
+def _strings(tree: ast.Module, others: Iterable[ast.AST] = ()) -> set[str]:
+    constants = {node for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    return {node.value for node in constants.difference(others) if isinstance(node.value, str)}
+
+
+def imported_paths(tree: ast.Module) -> dict[str, ast.Import | ast.ImportFrom]:
+    """Each file that an import may read, if it is there, with that import."""
+    found: dict[str, ast.Import | ast.ImportFrom] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = (getattr(node, "module", None) or "").split(".")
+            for alias in node.names:
+                parts = list(filter(None, [*start, *alias.name.split(".")]))
+                for end in range(1, len(parts) + 1):
+                    stem = "/".join(parts[:end])
+                    found |= {f"{stem}.py": node, f"{stem}/__init__.py": node}
+    return found
+
+
+def _links(markdown: str) -> set[str]:
+    shown = re.sub(r"<!--.*?-->", "", markdown, flags=re.S)
+    return {unquote("".join(groups).split("#")[0]) for groups in _LINK.findall(shown)}

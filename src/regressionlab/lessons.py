@@ -1,8 +1,9 @@
-"""Find lessons. A lesson is a folder, with a notebook and perhaps the modules in `PARTS`."""
+"""Find lessons. A lesson is a folder, with a notebook and perhaps checks, explorers and data."""
 
 import contextlib
 import functools
 import importlib
+import json
 import os
 import re
 import sys
@@ -16,12 +17,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from regressionlab import handouts
-from regressionlab.checking import Exercise
+from regressionlab import bank, bank_cache, handouts
+from regressionlab.bank_cache import Order
+from regressionlab.checking import Key
+from regressionlab.checking.watching import LESSON_PACKAGES
 
 INSTALLED = Path(__file__).parent / "notebooks"
-PARTS = handouts.PARTS
-_OF_A_LESSON = re.compile(rb"^(EXERCISES|DRILLS|__all__|from regressionlab.checking)", re.M)
+DRAWS = 8
+"""How many draws of each exercise's cases students get."""
+# A kernel keeps to one of them, so the failing case stays put while the student works on it.
+_DRAW = os.urandom(1)[0]
+_OF_A_LESSON = re.compile(rb"^(EXERCISES|__all__|from regressionlab.checking)", re.M)
 _pinned: list["Lesson"] = []
 _named: list[str] = []
 _imported_from: dict[str, list[bytes]] = {}
@@ -32,6 +38,10 @@ class LessonError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
+
+
+class NoSuchExercise(LookupError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -45,15 +55,16 @@ class Lesson:
     def notebooks(self) -> list[Path]:
         return handouts.notebooks(self.folder)
 
-    def files(self, hidden_too: bool = False) -> list[Path]:
-        """The modules and data that students may have. Grading also needs what solutions name."""
-        return handouts.files(self.folder, hidden_too)
+    def others(self) -> list["Lesson"]:
+        """Those that it may borrow from: the lessons beside it, and any that are installed."""
+        known = installed() | in_folder(self.folder.parent)
+        return [lesson for name, lesson in known.items() if name != self.name]
 
     def module(self, part: str) -> ModuleType | None:
         """The folder is a package of its own, so its modules can import each other with a dot."""
         if not (self.folder / f"{part}.py").is_file():
             return None
-        package = f"{__name__}.at_{zlib.crc32(bytes(self.folder)):08x}"
+        package = f"{LESSON_PACKAGES}{zlib.crc32(bytes(self.folder)):08x}"
         sources = [path.read_bytes() for path in sorted(self.folder.glob("[!.]*.py"))]
         if _imported_from.get(package) != sources:  # a server or a kernel outlives an edit
             for name in [name for name in sys.modules if name.startswith(package)]:
@@ -81,32 +92,57 @@ class Lesson:
             what = getattr(error, "msg", error)
             raise LessonError(f"{place}: {type(error).__name__}: {what}") from error
 
-    @functools.cached_property
-    def exercises(self) -> dict[str, Exercise]:
-        if (checks := self.module("checks")) is None:
-            return {}
-        listed = getattr(checks, "EXERCISES", None)
-        if not isinstance(listed, list | tuple) or not all(isinstance(e, Exercise) for e in listed):
-            raise self._mistake("EXERCISES", "`EXERCISES` must be a list of exercises.")
-        names = [exercise.name for exercise in listed]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise self._mistake(f'"{twice}"', f"two exercises are called {twice!r}.")
-        return dict(zip(names, listed, strict=True))
+    def bank(self, order: Order | None = None) -> dict[str, Any]:
+        """Students have it ready-made. In a clone it is compiled, by default with one draw."""
+        if not (self.folder / "checks.py").is_file():
+            return self._bank_handed_out
+        try:
+            return bank_cache.get(self.folder, order or Order())
+        except bank_cache.NotCompiled as error:
+            raise LessonError(str(error)) from None
 
-    def _mistake(self, word: str, message: str) -> LessonError:
-        lines = (path := self.folder / "checks.py").read_text("utf-8").splitlines()
-        line = max((n for n, text in enumerate(lines, 1) if word in text), default=len(lines))
-        return LessonError(f"{path}, line {line}: {message}")
+    @functools.cached_property
+    def _bank_handed_out(self) -> dict[str, Any]:
+        path = self.folder / bank.FILENAME
+        return bank.empty() | (json.loads(path.read_bytes()) if path.is_file() else {})
+
+    @property
+    def exercises(self) -> list[str]:
+        return list(self.bank()["exercises"])
+
+    def key(self, name: str) -> Key:
+        """This kernel's draw of an exercise."""
+        draws = self.bank()["exercises"][name]
+        key: Key = self.restore(draws[_DRAW % len(draws)])
+        return key
+
+    def other_keys(self, name: str) -> list[Key]:
+        draws = self.bank(Order(tuple(range(DRAWS)), only=name))["exercises"][name]
+        return [self.restore(draw) for draw in draws[1:] if draw is not draws[_DRAW % len(draws)]]
+
+    def restore(self, stored: Any) -> Any:
+        """Part of its bank, as objects. That may name public code of a lesson that lent it."""
+
+        def find_module(lesson: str, part: str) -> ModuleType | None:
+            return Lesson(self.folder.parent / lesson).module(part)
+
+        return bank.restore(stored, find_module)
 
     def offers(self, part: str) -> dict[str, Any]:
-        """Its exercises, drills, explorers or data loaders, by name."""
-        if part == "checks":
-            return self.exercises
+        """Its "exercises", "practice", "explorers" or "data", by name."""
+        if part in ("exercises", "practice"):
+            return dict(self.bank()[part])
         module = self.module(part)
         with self.mistakes(part):
-            if part == "drills":
-                return dict(module.DRILLS) if module else {}
             return {name: getattr(module, name) for name in getattr(module, "__all__", ())}
+
+    def mentions(self, part: str, name: str) -> bool:
+        """Whether it may offer that. This is quick, where importing or compiling it is not."""
+        paths = [self.folder / f"{part}.py"]
+        if part in ("exercises", "practice"):
+            paths = [self.folder / "checks.py", self.folder / bank.FILENAME]
+            paths += self.notebooks() if paths[0].is_file() else []
+        return any(name.encode() in path.read_bytes() for path in paths if path.is_file())
 
 
 def in_folder(parent: Path) -> dict[str, Lesson]:
@@ -140,7 +176,7 @@ def own() -> Lesson | None:
     if named and named.name != here.name:
         return named
     # A student may have files of these names too, so look inside them.
-    modules = (here / f"{part}.py" for part in (["checks"] if named else PARTS))
+    modules = (here / name for name in ("checks.py", *(() if named else handouts.PUBLIC_MODULES)))
     is_lesson = any(path.is_file() and _OF_A_LESSON.search(path.read_bytes()) for path in modules)
     return Lesson(here) if is_lesson else named
 
@@ -152,21 +188,19 @@ def nearest_first() -> list[Lesson]:
 
 
 def offering(part: str, name: str) -> Lesson | None:
-    """The lesson whose `part` has `name`. A notebook may borrow anything but another's checks."""
+    """The lesson whose `part` has `name`. Only `borrow` brings another lesson's exercise."""
     certain = own()
     likely = certain or installed().get(Path.cwd().name)
     if likely and name in likely.offers(part):
         return likely
-    if certain and part == "checks":
+    if certain and part == "exercises":
         return None
     found = []
     for lesson in installed().values():
         try:
-            found += [lesson] if name in lesson.offers(part) else []
-        except LessonError:  # it matters only if that lesson may be the one
-            found += (
-                [lesson] if name.encode() in (lesson.folder / f"{part}.py").read_bytes() else []
-            )
+            found += [lesson] if lesson.mentions(part, name) and name in lesson.offers(part) else []
+        except LessonError:  # it may be the one, and will then say what is wrong with it
+            found.append(lesson)
     if len(found) > 1 and not certain:
         calls = " or ".join(f'use_lesson("{lesson.name}")' for lesson in found)
         raise LookupError(
@@ -189,15 +223,17 @@ def lesson_of(name: str) -> Lesson:
     """The lesson that has the exercise called `name`."""
     if not isinstance(name, str):
         raise TypeError('The name of the exercise comes first, in quotes: check("mse", mse).')
-    if lesson := offering("checks", name):
+    if lesson := offering("exercises", name):
         return lesson
     import difflib
 
-    close = difflib.get_close_matches(name, names("checks"), 1)
+    close = difflib.get_close_matches(name, names("exercises"), 1)
     where = f" in {lesson.name}" if (lesson := own()) else ""
     guess = f" Did you mean {close[0]!r}?" if close else ""
-    raise LookupError(f"There is no exercise called {name!r}{where}.{guess}")
+    if lesson and (lesson.folder / "checks.py").is_file():
+        guess += " It needs a place in checks.py, and a check in the master as last saved."
+    raise NoSuchExercise(f"There is no exercise called {name!r}{where}.{guess}")
 
 
-def find(name: str) -> Exercise:
-    return lesson_of(name).exercises[name]
+def find(name: str) -> Key:
+    return lesson_of(name).key(name)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from regressionlab import lessons
-from regressionlab.checking import Exercise, Status, Verdict, showing, try_answer
-from regressionlab.tutor import SEED, checked, is_grading
+from regressionlab.checking import Key, Status, Verdict, showing, try_answer
+from regressionlab.tutor import checked, is_grading
 
 _CHECK = re.compile(r"""^\s*(?:\w+\.)?check\(\s*["'](\w+)["']""", re.M)
 _STUB = re.compile(
@@ -39,9 +39,9 @@ def progress() -> None:
         return
     originals = filter(None, map(_read, lesson.notebooks()))
     asked = saved or max(originals, key=lambda a: len(scope.keys() & a.names), default=None)
-    asked = asked or Asked(lesson.folder, list(lesson.exercises))
+    asked = asked or Asked(lesson.folder, lesson.exercises)
     names = [name for name in dict.fromkeys(asked.names) if name in lesson.exercises]
-    standings = [_standing(lesson.exercises[name], scope) for name in names]
+    standings = [_standing(lesson.key(name), scope) for name in names]
     left = [verdict for verdict, _ in standings if not verdict.right]
     lines = [f"{lesson.name}: {len(names) - len(left)} of {len(names)} answers are right."]
     lines += [showing.headline(verdict) + note for verdict, note in standings]
@@ -54,10 +54,10 @@ def progress() -> None:
     showing.show_note(*lines, _next_step(left, saved, asked))
 
 
-def _standing(exercise: Exercise, scope: dict[str, Any]) -> tuple[Verdict, str]:
+def _standing(key: Key, scope: dict[str, Any]) -> tuple[Verdict, str]:
     """As in grading, an answer counts if it was right at its check, or is right now."""
-    answer, before = checked.get(exercise.name, (..., None))
-    now = try_answer(exercise, scope.get(exercise.name, answer), SEED)
+    answer, before = checked.get(key.name, (..., None))
+    now = try_answer(key, scope.get(key.name, answer))
     if before and before.right and not now.right:
         return before, " at its check, but changed since. If you edited it, run the check again."
     return now, ""
@@ -86,7 +86,9 @@ def _lesson(saved: Asked | None, scope: dict[str, Any]) -> lessons.Lesson | None
     stated = (*(saved.names if saved else ()), *reversed(checked))
     if not stated and Path.cwd().name in lessons.installed():
         return lessons.installed()[Path.cwd().name]
-    return next(filter(None, (lessons.offering("checks", name) for name in stated or scope)), None)
+    return next(
+        filter(None, (lessons.offering("exercises", name) for name in stated or scope)), None
+    )
 
 
 def _saved(scope: dict[str, Any]) -> Asked | None:

@@ -19,7 +19,8 @@ def copy_notebooks(folder: Path) -> list[Path]:
     added = []
     for lesson in sorted(NOTEBOOKS.glob("*/")):
         notebooks = handouts.notebooks(lesson)
-        for path in (*handouts.beside_notebooks(lesson), *notebooks):
+        cells = [cell for path in notebooks for cell in handouts.cells_of(path)]
+        for path in (*handouts.named_by(cells, lesson), *notebooks):
             target = folder / path.relative_to(NOTEBOOKS)
             if not os.path.lexists(target):
                 target.parent.mkdir(parents=True, exist_ok=True)

@@ -7,26 +7,12 @@ import traceback
 from collections import Counter
 from typing import Any
 
-import numpy as np
-
 from regressionlab import lessons
-from regressionlab.checking import (
-    Case,
-    Exercise,
-    Function,
-    Status,
-    Verdict,
-    judge,
-    run,
-    showing,
-    try_answer,
-)
+from regressionlab.checking import Key, Status, Verdict, judge, run, showing, try_answer
 from regressionlab.checking.plain import Crash, Outcome
 from regressionlab.checking.running import brief_interrupts
 from regressionlab.checking.watching import code_of, unwrapped
 
-# One draw for each kernel: the failing case stays put while the student works on it.
-SEED = int.from_bytes(os.urandom(8))
 checked: dict[str, tuple[object, Verdict]] = {}
 """For each exercise, what its last `check` was given and concluded. The latest comes last."""
 _hints_given: Counter[str] = Counter()
@@ -41,30 +27,32 @@ class CheckFailed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         name, status = self.verdict.name, self.verdict.status
+        if status is Status.UNDECIDED:
+            return [f"{name}: {status}. The mistake is not yours, so tell your instructor."]
         return [f'{name}: {status}. For a nudge, run hint("{name}") in a new cell.']
 
 
 def check(name: str, answer: object) -> None:
     """Try `answer` on the exercise `name`, and say how it went. Raises unless it is right."""
     __tracebackhide__ = True
-    exercise = lessons.find(name)
+    lesson = lessons.lesson_of(name)
+    key = lesson.key(name)
     checked.pop(name, None)
     with brief_interrupts():
-        cases = exercise.draw(np.random.default_rng(SEED))
-        outcome = run(exercise.task(cases), answer)
-        verdict = judge(exercise, cases, outcome)
+        outcome = run(key.task(), answer)
+        verdict = judge(key, outcome)
         checked[name] = answer, verdict
         try:
-            if isinstance(exercise, Function) and verdict.failed and not is_grading():
-                _look_closer(exercise, answer, cases, outcome, verdict)
+            if verdict.failed and not is_grading():
+                _look_closer(lesson, key, answer, outcome, verdict)
         finally:
-            report(exercise, verdict)
+            report(key, verdict)
     if not verdict.right:
         raise CheckFailed(verdict)
 
 
 def _look_closer(
-    exercise: Function, answer: object, cases: list[Case], outcome: Outcome, verdict: Verdict
+    lesson: lessons.Lesson, key: Key, answer: object, outcome: Outcome, verdict: Verdict
 ) -> None:
     """Add which of the answers that it calls are wrong, and on which line the fault may lie."""
     from regressionlab.checking.locating.search import locate
@@ -73,17 +61,14 @@ def _look_closer(
     if "NotImplementedError" in errors:
         return
     names, helpers = getattr(unwrapped(answer), "__globals__", {}), {}
-    lesson = lessons.lesson_of(exercise.name).exercises
     # After a runaway, trying its helpers could mean as long a wait again.
     for name in () if errors & {"TimeLimit", "MemoryLimit"} else outcome.calls:
-        if name != exercise.name and name in names and isinstance(lesson.get(name), Function):
-            passes = helpers[code_of(names[name])] = try_answer(
-                lesson[name], names[name], SEED
-            ).right
+        if name != key.name and name in names and name in lesson.exercises:
+            passes = helpers[code_of(names[name])] = try_answer(lesson.key(name), names[name]).right
             if not passes:
                 verdict.message += f" It calls your `{name}`, which does not pass yet: start there."
     if not verdict.slip:
-        locate(exercise, answer, cases, verdict, helpers)
+        locate(key, lambda: lesson.other_keys(key.name), answer, verdict, helpers)
 
 
 def _on_name_error(
@@ -99,13 +84,15 @@ def _on_name_error(
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset, running_compiled_code=True)
 
 
-def report(exercise: Exercise, verdict: Verdict) -> None:
+def report(key: Key, verdict: Verdict) -> None:
     picture = ""
-    if exercise.picture and verdict.failure and not is_grading():
-        from regressionlab.explorers.picture import sketch
+    try:
+        if key.picture and verdict.failure and not is_grading():
+            from regressionlab.explorers.picture import sketch
 
-        picture = sketch(exercise.picture, *verdict.failure)
-    showing.show(showing.as_text(verdict), showing.as_html(verdict, picture))
+            picture = sketch(key.picture, *verdict.failure)
+    finally:  # a fault in the picture must not hide the verdict
+        showing.show(showing.as_text(verdict), showing.as_html(verdict, picture))
 
 
 def hint(name: str) -> None:
@@ -132,7 +119,7 @@ def ready(**answers: object) -> bool:
 def waiting_for(**answers: object) -> str:
     """A sentence on the first of these answers that is not right, or "" if all are."""
     for name, answer in answers.items():
-        verdict = try_answer(lessons.find(name), answer, SEED)
+        verdict = try_answer(lessons.find(name), answer)
         if not verdict.right:
             return f"Waiting for `{name}` ({verdict.status}). Once it passes, run this cell again."
     return ""

@@ -1,6 +1,7 @@
 """Right and wrong answers to every exercise: `topic.py` holds those of the lesson `NN_topic`.
 
-`right`, `slip` and `wrong` take the answers as further arguments, or decorate a function.
+`right`, `slip` and `wrong` take the answers as further arguments, or decorate a function. A slip's
+own answer is in `checks.py`, and compiling proves it, so `slip` is for other ways to make it.
 """
 
 import importlib

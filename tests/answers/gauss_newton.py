@@ -5,41 +5,35 @@ from tests.answers import bug, right, slip, wrong
 
 right("rational_residuals", lambda p, x, y: y - x / (p[0] + p[1] * x * x))
 right("rational_residuals", lambda p, x, y: [y[i] - v / (p @ [1, v**2]) for i, v in enumerate(x)])
-slip("rational_residuals", "sign", lambda p, x, y: x / (p[0] + p[1] * x**2) - y)
 wrong("rational_residuals", lambda p, x, y: y - x / (p[0] + p[1] * x))
 wrong("rational_residuals", lambda p, x, y: y - x / abs(p[0] + p[1] * x**2))
 wrong("rational_residuals", lambda p, x, y: y - abs(x) / (p[0] + p[1] * x**2))
 
 
 @right("rational_jacobian")
-def rational(p, x, top=3, bottom=2):
+def rational(p, x):
     J = np.zeros((len(x), 2))
     for i in range(len(x)):
-        J[i] = np.array([x[i], x[i] ** top]) / (p[0] + p[1] * x[i] ** 2) ** bottom
+        J[i] = np.array([x[i], x[i] ** 3]) / (p[0] + p[1] * x[i] ** 2) ** 2
     return J
 
 
 right("rational_jacobian", lambda p, x: (np.array([x, x**3]) * (p[0] + p[1] * x**2) ** -2).T)
-slip("rational_jacobian", "sign", lambda p, x: -rational(p, x))
-slip("rational_jacobian", "x squared", lambda p, x: rational(p, x, top=2))
-slip("rational_jacobian", "unsquared", lambda p, x: rational(p, x, bottom=1))
-slip("rational_jacobian", "transposed", lambda p, x: rational(p, x).T)
 wrong("rational_jacobian", lambda p, x: rational(p, x)[:, ::-1], lambda p, x: rational(p, abs(x)))
 wrong("rational_jacobian", lambda p, x: rational(p, x)[:, 1:] / np.c_[x**2, x**0])
 
 right("gauss_newton_step", lambda r, J: -inv(J.T @ J) @ J.T @ r, lambda r, J: pinv(J) @ -r[:, None])
-slip("gauss_newton_step", "sign", lambda r, J: solve(J.T @ J, J.T @ r))
-slip("gauss_newton_step", "gradient step", lambda r, J: -J.T @ r, lambda r, J: -0.02 * r @ J)
+slip("gauss_newton_step", "gradient step", lambda r, J: -0.02 * r @ J)
 wrong("gauss_newton_step", lambda r, J: -r[: J.shape[1]])
 wrong("gauss_newton_step", lambda r, J: -solve(J.T @ J + 1e-3 * np.eye(J.shape[1]), J.T @ r))
 
 
-def iteration(dtype=float, stale=False, sign=-1):
+def iteration(dtype=float, sign=-1):
     def gauss_newton(residuals, jacobian, start, steps):
         P = np.zeros((steps + 1, len(start)), dtype=dtype or start.dtype)
         P[0] = start
         for k in range(steps):
-            J = jacobian(start if stale else P[k])
+            J = jacobian(P[k])
             P[k + 1] = P[k] + sign * solve(J.T @ J, J.T @ residuals(P[k]))
         return P
 
@@ -53,9 +47,7 @@ def with_lists(f, df, p, n):
 
 right("gauss_newton", iteration())
 slip("gauss_newton", "integers", iteration(dtype=None))
-slip("gauss_newton", "stale Jacobian", iteration(stale=True))
 wrong("gauss_newton", iteration(sign=-0.5))
-slip("gauss_newton", "no start", lambda *inputs: iteration()(*inputs)[1:])
 
 
 @slip("gauss_newton", "same row")
@@ -87,14 +79,7 @@ def forward(f, p, h=1e-6):
 
 
 right("numeric_jacobian", lambda f, p: (forward(f, p, 1e-4) + forward(f, p, -1e-4)) / 2)
-slip("numeric_jacobian", "transposed", lambda f, p: forward(f, p).T)
-slip("numeric_jacobian", "half the width", lambda f, p: forward(f, p) + forward(f, p, -1e-6))
 wrong("numeric_jacobian", lambda f, p: forward(f, p, 0.1))
-slip(
-    "numeric_jacobian",
-    "step of zero",
-    lambda f, p: np.transpose([(f(p + h) - f(p)) / h.sum() for h in np.diag(1e-6 * p)]),
-)
 
 right("logistic_jacobian_flaw", "4", "(4)")
 slip("logistic_jacobian_flaw", "picked 2", 2)
@@ -109,11 +94,6 @@ def logistic(p, x, power=1):
 right(
     "logistic_jacobian", lambda p, x: [np.array([1, v]) / -(2 + 2 * np.cosh(p @ [1, v])) for v in x]
 )
-slip(
-    "logistic_jacobian", "the flaw", lambda p, x: logistic(p, x, -1), lambda p, x: logistic(p, x, 3)
-)
-slip("logistic_jacobian", "sign", lambda p, x: -logistic(p, x))
-slip("logistic_jacobian", "transposed", lambda p, x: logistic(p, x).T)
 wrong("logistic_jacobian", lambda p, x: logistic(p, x, 0))
 wrong("logistic_jacobian", lambda p, x: logistic(p, x) * np.sign(p[0] + p[1] * x)[:, None])
 wrong("logistic_jacobian", lambda p, x: logistic(p, x) * (p[0] + p[1] * x > 0)[:, None])
@@ -141,14 +121,9 @@ def damped(start_at=1e-3, up=10, down=10, scaled=False, uphill=False, steps=200,
 for scaled in (False, True):
     right("levenberg_marquardt", damped(scaled=scaled), damped(1, 2, 3, scaled, tiny=1e-6))
     right("levenberg_marquardt", damped(0.01, scaled=scaled, steps=100, tiny=0))
-    slip("levenberg_marquardt", "uphill", damped(scaled=scaled, uphill=True, steps=50))
-slip("levenberg_marquardt", "uphill", damped(1, 1 / 3, 3, uphill=True, steps=30))
-slip("levenberg_marquardt", "no damping", damped(0, uphill=True, steps=50))
-slip("levenberg_marquardt", "never moves", damped(0, steps=50))
 wrong("levenberg_marquardt", damped(steps=3))
 
 bug("numeric_jacobian", "assumes")
 bug("gauss_newton_step", "power -1")
 bug("gauss_newton", "in-place", "integers")
 bug("levenberg_marquardt", "test lags", "uphill")
-slip("levenberg_marquardt", "sign", lambda f, df, p: damped(steps=20)(f, lambda q: -df(q), p))

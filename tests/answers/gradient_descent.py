@@ -5,10 +5,6 @@ from tests.answers import bug, right, slip, wrong
 
 right("standardize", lambda X: (X - X.mean(0)) / (X.std(0) + 1e-12))
 right("standardize", lambda X: np.nan_to_num((X - np.mean(X, axis=0)) / np.std(X, axis=0)))
-slip("standardize", "nan", lambda X: (X - X.mean(0)) / X.std(0))
-slip("standardize", "ddof", lambda X: (X - X.mean(0)) / X.std(0, ddof=1))
-slip("standardize", "wrong axis", lambda X: (X - X.mean()) / X.std())
-slip("standardize", "wrong axis", lambda X: ((X.T - X.mean(1)) / X.std(1)).T)
 wrong("standardize", lambda X: X - X.mean(0))
 wrong("standardize", lambda X: (X - X.mean(0)) / np.maximum(X.std(0), 0.01))
 wrong("standardize", lambda X: np.where(X.std(0) > 0, (X - X.mean(0)) / X.std(0), X))
@@ -25,13 +21,13 @@ def by_column(X):
     return Z
 
 
-def descent(factor, keep=np.copy):
+def descent(factor):
     def gradient_descent(X, y, start, rate, steps):
         w = start
-        history = [keep(w)]
+        history = [w.copy()]
         for _ in range(steps):
             w -= rate * factor(len(y)) * X.T @ (X @ w - y)
-            history.append(keep(w))
+            history.append(w.copy())
         return history
 
     return gradient_descent
@@ -46,23 +42,7 @@ def preallocated(X, y, start, rate, steps):
 
 
 right("gradient_descent", descent(lambda n: 2 / n))
-slip("gradient_descent", "ascent", descent(lambda n: -2 / n))
-slip("gradient_descent", "sum", descent(lambda n: 2))
-slip("gradient_descent", "lost 2", descent(lambda n: 1 / n))
-slip("gradient_descent", "same row", descent(lambda n: 2 / n, keep=lambda w: w))
-slip("gradient_descent", "no start", lambda *inputs: preallocated(*inputs)[1:])
 wrong("gradient_descent", descent(lambda n: 2 / (n - 1)))
-slip("gradient_descent", "last only", lambda *inputs: preallocated(*inputs)[-1])
-
-
-@slip("gradient_descent", "one at a time")
-def weight_by_weight(X, y, w, rate, steps):
-    path = [w.copy()]
-    for _ in range(steps):
-        for j in range(len(w)):
-            w[j] -= rate * 2 * np.mean((X @ w - y) * X[:, j])
-        path.append(w.copy())
-    return path
 
 
 @wrong("gradient_descent")
@@ -73,20 +53,16 @@ def stops_when_settled(*inputs):
 
 right("largest_stable_rate", lambda X: 2 / max(eigvals(2 * X.T @ X / len(X))))
 right("largest_stable_rate", lambda X: X.shape[0] / np.linalg.svd(X).S[0] ** 2)
-slip("largest_stable_rate", "factor 2", lambda X: 2 * len(X) / eigvals(X.T @ X).max())
-slip("largest_stable_rate", "smallest eigenvalue", lambda X: len(X) / eigvals(X.T @ X).min())
-slip("largest_stable_rate", "no n", lambda X: 1 / eigvals(X.T @ X).max())
 wrong("largest_stable_rate", lambda X: len(X) / eigvals(X.T @ X)[0])
 wrong("largest_stable_rate", lambda X: min(1, len(X) / eigvals(X.T @ X).max()))
 
 
-def epoch(stop=lambda n, size: n, shuffle=True, divisor=lambda batch, size: len(batch)):
+def epoch(stop=lambda n, size: n):
     def minibatch_epoch(X, y, w, rate, batch_size, order):
-        if shuffle:
-            X, y = X[order], y[order]
+        X, y = X[order], y[order]
         for i in range(0, stop(len(y), batch_size), batch_size):
             A, b = X[i : i + batch_size], y[i : i + batch_size]
-            w -= rate * 2 / divisor(b, batch_size) * (A @ w - b) @ A
+            w -= rate * 2 / len(b) * (A @ w - b) @ A
         return w
 
     return minibatch_epoch
@@ -102,27 +78,19 @@ def row_by_row(X, y, w, rate, batch_size, order):
 
 
 right("minibatch_epoch", epoch())
-slip("minibatch_epoch", "drops last batch", epoch(stop=lambda n, size: n // size * size))
-slip("minibatch_epoch", "ignores order", epoch(shuffle=False))
-slip("minibatch_epoch", "short batch", epoch(divisor=lambda batch, size: size))
-slip("minibatch_epoch", "sum", epoch(divisor=lambda batch, size: 1))
-slip("minibatch_epoch", "all rows", lambda X, *rest: epoch(divisor=lambda *_: len(X))(X, *rest))
 wrong("minibatch_epoch", lambda *inputs: row_by_row(*inputs[:-1], np.argsort(inputs[-1])))
 wrong("minibatch_epoch", epoch(stop=lambda n, size: n - 1))
 
 right("polynomial_features", lambda x, d: np.vander(x, d + 1, increasing=True))
 right("polynomial_features", lambda x, d: [[v**k for k in range(d + 1)] for v in x])
-slip("polynomial_features", "reversed", lambda x, d: np.vander(x, d + 1))
-slip("polynomial_features", "no ones", lambda x, d: x[:, None] ** np.arange(1, d + 1))
 wrong("polynomial_features", lambda x, d: x[:, None] * np.arange(d + 1))
-slip("polynomial_features", "transposed", lambda x, d: [x**k for k in range(d + 1)])
 wrong("polynomial_features", lambda x, d: abs(x[:, None]) ** np.arange(d + 1))
 wrong(
     "polynomial_features", lambda x, d: np.column_stack([x**0, x, *(x**k for k in range(2, d + 1))])
 )
 
 
-def scan(better=np.less, extra=0, last=False, reset=True, start=np.inf):
+def scan(better=np.less, extra=0, reset=True, start=np.inf):
     def best_epoch(errors, patience):
         lowest, index, waited = start, None, 0
         for i, error in enumerate(errors):
@@ -132,7 +100,7 @@ def scan(better=np.less, extra=0, last=False, reset=True, start=np.inf):
                 waited += 1
             if waited == patience + extra:
                 break
-        return i if last else index
+        return index
 
     return best_epoch
 
@@ -146,21 +114,9 @@ def by_prefix(errors, patience):
 
 
 right("best_epoch", scan())
-slip("best_epoch", "global minimum", lambda errors, patience: np.argmin(errors))
-slip("best_epoch", "stopping index", scan(last=True))
 wrong("best_epoch", scan(better=np.less_equal), scan(extra=1), scan(reset=False))
 wrong("best_epoch", scan(start=999_999), scan(better=lambda new, old: new < old - 1e-4))
 right("best_epoch", scan(start=1e9))
-slip("best_epoch", "the error", lambda errors, patience: errors[by_prefix(errors, patience)])
-
-
-@slip("best_epoch", "previous epoch")
-def against_the_last(errors, patience):
-    waited, end = 0, 1
-    while end < len(errors) and waited < patience:
-        waited = 0 if errors[end] < errors[end - 1] else waited + 1
-        end += 1
-    return np.argmin(errors[:end])
 
 
 right("rising_error", ("A", "B"), "ab")

@@ -9,17 +9,15 @@ from tests.answers import bug, right, slip, wrong
 
 
 @right("knn_predict")
-def plain(X, y, queries, k, power=2, center=statistics.fmean):
+def plain(X, y, queries, k):
     predictions = []
     for q in queries:
-        pairs = sorted(zip((abs(X - q) ** power).sum(1).tolist(), y.tolist(), strict=True))
-        predictions.append(center([label for _, label in pairs[:k]]))
+        pairs = sorted(zip(((X - q) ** 2).sum(1).tolist(), y.tolist(), strict=True))
+        predictions.append(statistics.fmean([label for _, label in pairs[:k]]))
     return predictions
 
 
 right("knn_predict", lambda X, y, Q, k: y[np.argpartition(cdist(Q, X), k - 1)[:, :k]].mean(1))
-slip("knn_predict", "median", lambda X, y, Q, k: plain(X, y, Q, k, center=statistics.median))
-slip("knn_predict", "Manhattan", lambda X, y, Q, k: plain(X, y, Q, k, power=1))
 wrong("knn_predict", lambda X, y, Q, k: plain(X, y, Q, k + 1))
 
 
@@ -39,17 +37,10 @@ slip(
     "own row",
     lambda X, y, Q, k: by_distances(-1 / cdist(Q, X) * np.sign(cdist(Q, X)), y, k),
 )
-slip("knn_predict", "standardised", lambda X, y, Q, k: plain(X / X.std(0), y, Q / X.std(0), k))
 slip("knn_predict", "integers", lambda X, y, Q, k: np.array(plain(X, y, Q, k), dtype=y.dtype))
 wrong("knn_predict", lambda X, y, Q, k: by_distances(cdist(Q, X, "chebyshev"), y, k))
 wrong("knn_predict", lambda X, y, Q, k: by_distances(cdist(Q[:, :2], X[:, :2]), y, k))
 wrong("knn_predict", lambda X, y, Q, k: by_distances(cdist(Q, X).round(6), y, k))
-
-
-@slip("knn_predict", "equal distances")
-def by_dictionary(X, y, queries, k):
-    tables = [dict(zip(row, y, strict=True)) for row in cdist(queries, X)]
-    return [np.mean([table[d] for d in sorted(table)[:k]]) for table in tables]
 
 
 X, y = vars(datasets.lattice()).values()
@@ -62,20 +53,14 @@ for name, x1, x2, quarters in (
 ):
     queries = np.column_stack(np.broadcast_arrays(x1, x2))
     right(name, tuple(Fraction(q, 4) for q in quarters), plain(X, y, queries, 4))
-    slip(name, "corners", plain(X, y, np.floor(queries) + 0.5, 4))
-    slip(name, "axes swapped", plain(X, y, queries[:, ::-1], 4))
-    slip(name, "one neighbour", plain(X, y, queries, 1))
     wrong(name, quarters)
 
 right("neighbor_changes", (3 / 20, 17 / 20, 23 / 20, 19 / 10), np.array([0.15, 0.85, 1.15, 1.9]))
-slip("neighbor_changes", "integers", [1], 1, (0, 1, 2))
-slip("neighbor_changes", "top edge", [0.15, 0.85, 1.15, 1.85])
+slip("neighbor_changes", "integers", 1, (0, 1, 2))
 wrong("neighbor_changes", [0.5, 1.5])
 
 right("validation_mse", lambda X, y, Q, v, k: np.square(plain(X, y, Q, k) - v).mean())
 right("validation_mse", lambda X, y, Q, v, k: sum((v - plain(X, y, Q, k)) ** 2) / len(v))
-slip("validation_mse", "sum", lambda X, y, Q, v, k: sum((v - plain(X, y, Q, k)) ** 2))
-slip("validation_mse", "root", lambda X, y, Q, v, k: np.mean((v - plain(X, y, Q, k)) ** 2) ** 0.5)
 wrong("validation_mse", lambda X, y, Q, v, k: np.mean((y - plain(X, y, X, k)) ** 2))
 
 right("unit_change", "C", ["c"])

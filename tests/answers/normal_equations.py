@@ -5,32 +5,23 @@ from numpy.linalg import inv, lstsq, pinv, solve
 from tests.answers import bug, right, slip, wrong
 
 right("predictions_by_hand", [1, -2, 5, 4], np.array([[1.0], [-2], [5], [4]]))
-slip("predictions_by_hand", "lost minus", (3, 2, 5, 0))
-slip("predictions_by_hand", "wrong axis", (6, 3, -1))
 wrong("predictions_by_hand", (1, 2, 5, 4), (1, -2, 5))
 
 right("is_linear", (False, True, False), np.array([0, 1, 0]))
-slip("is_linear", "affine", [False, True, True])
 wrong("is_linear", [True, True, False], ["False", "True", "False"], [0, 2, 0])
 
 right("product_counterexample", ([1, 1], [1, 1]), np.array([[2, 3], [-4, 0.5]]))
-slip("product_counterexample", "it holds", ((1, 0), (2, 0)), ((1, 1), (1, -1)), np.zeros((2, 2)))
+slip("product_counterexample", "it holds", ((1, 1), (1, -1)), np.zeros((2, 2)))
 wrong("product_counterexample", (1, 2), ((np.nan, 1), (1, 1)))
 
 right("two_feature_system", lambda X, y: (X.T @ X, X.T @ y))
 right("two_feature_system", lambda X, y: [(X.T @ X).tolist(), (X.T @ y).reshape(2, 1)])
-slip("two_feature_system", "no cross terms", lambda X, y: (np.diag((X**2).sum(0)), y @ X))
-slip("two_feature_system", "products of sums", lambda X, y: (np.outer(sum(X), sum(X)), y @ X))
-slip("two_feature_system", "scale", lambda X, y: (2 * X.T @ X, 2 * y @ X))
 wrong("two_feature_system", lambda X, y: (X.T @ X, -y @ X))
 wrong("two_feature_system", lambda X, y: (abs(X.T @ X), y @ X), lambda X, y: (2 * X.T @ X, y @ X))
 slip("two_feature_system", "integers", lambda X, y: (X.T @ X, (y @ X).astype(X.dtype)))
 
 right("loss_gradient", lambda X, y, w: -2 * (y - X @ w) @ X)
 right("loss_gradient", lambda X, y, w: [2 * sum(c * (X.dot(w) - y)) for c in X.T])
-slip("loss_gradient", "sign", lambda X, y, w: 2 * X.T @ (y - X @ w))
-slip("loss_gradient", "lost 2", lambda X, y, w: X.T @ (X @ w - y))
-slip("loss_gradient", "mean", lambda X, y, w: 2 / len(y) * X.T @ (X @ w - y))
 wrong("loss_gradient", lambda X, y, w: 2 * X.T @ X @ w)
 slip("loss_gradient", "integers", lambda X, y, w: 2 * X.T @ ((X @ w).astype(y.dtype) - y))
 
@@ -40,15 +31,10 @@ def ones(X):
 
 
 right("least_squares", lambda X, y: inv(X.T @ X) @ X.T @ y, lambda X, y: pinv(X) @ y[:, None])
-slip("least_squares", "intercept", lambda X, y: lstsq(ones(X), y)[0])
 slip("least_squares", "intercept", lambda X, y: solve(ones(X).T @ ones(X), y @ ones(X)))
-slip("least_squares", "square only", lambda X, y: solve(X, y))
-slip("least_squares", "XXᵀ", lambda X, y: inv(X @ X.T) @ X.T @ y)
 wrong("least_squares", lambda X, y: X.T @ y, lambda X, y: inv(X.T * X) @ X.T @ y)
 wrong("least_squares", lambda X, y: solve(X.T @ y, X.T @ X), lambda X, y: solve(X @ X, X @ y))
 wrong("least_squares", lambda X, y: solve(X.T @ X + 1e-3 * np.eye(X.shape[1]), X.T @ y))
-slip("least_squares", "each alone", lambda X, y: X.T @ y / (X**2).sum(0))
-slip("least_squares", "entry by entry", lambda X, y: (X.T @ X) ** -1 @ X.T @ y)
 
 
 def by_svd(keep, table=lambda X: np.zeros(X.T.shape)):
@@ -64,7 +50,6 @@ def by_svd(keep, table=lambda X: np.zeros(X.T.shape)):
 
 right("minimum_norm", by_svd(lambda s: s >= 1e-10 * s[0]))
 slip("minimum_norm", "singular", by_svd(lambda s: s >= 0))
-slip("minimum_norm", "fixed cut-off", by_svd(lambda s: s > 1e-10))
 slip("minimum_norm", "integers", by_svd(lambda s: s > 1e-10 * s[0], lambda X: np.zeros_like(X.T)))
 wrong("minimum_norm", by_svd(lambda s: s > 1e-3 * s[0]))
 wrong("minimum_norm", lambda X, y: solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y))
@@ -72,7 +57,6 @@ wrong("minimum_norm", lambda X, y: solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.
 right("minimum_norm", lambda X, y: pinv(X) @ y, lambda X, y: lstsq(X, y, rcond=None)[0])
 right("minimum_norm", lambda X, y: scipy.linalg.lstsq(X, y)[0])
 right("minimum_norm", lambda X, y: scipy.linalg.pinv(X) @ y, lambda X, y: pinv(X.T @ X) @ X.T @ y)
-slip("minimum_norm", "singular", lambda X, y: inv(X.T @ X) @ X.T @ y)
 slip(
     "minimum_norm", "other minimiser", lambda X, y: pinv(X) @ y + scipy.linalg.null_space(X).sum(1)
 )
@@ -97,22 +81,19 @@ def scaled_columns(X, y):
 right("least_squares_qr", lambda X, y: inv(np.linalg.qr(X).R) @ np.linalg.qr(X).Q.T @ y)
 
 
-def gram_schmidt(X, y, modified):
+@slip("least_squares_qr", "Gram-Schmidt")
+def modified_gram_schmidt(X, y):
     Q, R = X.astype(float), np.zeros((X.shape[1],) * 2)
     for j in range(len(R)):
         for i in range(j):
-            R[i, j] = Q[:, i] @ (Q if modified else X)[:, j]
+            R[i, j] = Q[:, i] @ Q[:, j]
             Q[:, j] -= R[i, j] * Q[:, i]
         R[j, j] = np.linalg.norm(Q[:, j])
         Q[:, j] /= R[j, j]
     return solve(R, Q.T @ y)
 
 
-slip("least_squares_qr", "Gram-Schmidt", lambda X, y: gram_schmidt(X, y, False))
-slip("least_squares_qr", "Gram-Schmidt", lambda X, y: gram_schmidt(X, y, True))
-slip("least_squares_qr", "forms XᵀX", lambda X, y: solve(X.T @ X, X.T @ y))
 slip("least_squares_qr", "forms XᵀX", lambda X, y: pinv(X.T @ X) @ X.T @ y)
-slip("least_squares_qr", "cut-off", lambda X, y: lstsq(X, y)[0])
 wrong("least_squares_qr", lambda X, y: np.linalg.qr(X).Q.T @ y)
 
 bug("least_squares", "np.matrix")

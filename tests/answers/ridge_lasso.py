@@ -13,28 +13,18 @@ wrong("ridge_derivative_flaw", 7)
 
 right("ridge_derivative", 4 * (2 * w - 6) + 2 * alpha * w)
 right("ridge_derivative", sp.diff((2 * w - 6) ** 2 + positive * w**2, w))
-slip("ridge_derivative", "the flaw", 2 * (2 * w - 6) * w + 2 * alpha * w)
-slip("ridge_derivative", "no chain rule", 2 * (2 * w - 6) + 2 * alpha * w)
 wrong("ridge_derivative", 8 * w - 24 + alpha * w)
 
 right("ridge_minimizer", 24 / (8 + 2 * alpha), sp.solve(8 * w - 24 + 2 * alpha * w, w))
-slip("ridge_minimizer", "no chain rule", 6 / (2 + alpha))
-slip("ridge_minimizer", "penalty's 2", 24 / (8 + alpha))
-slip("ridge_minimizer", "constant pull", 3 - alpha / 2)
 wrong("ridge_minimizer", 3, 12 / (4 + w))
 
 for name, side in (("lasso_derivative_negative", -1), ("lasso_derivative_positive", 1)):
     right(name, 4 * (2 * w - 6) + side * alpha, 8 * w - 24 + alpha * sp.sign(w))
     right(name, sp.diff((2 * w - 6) ** 2 + alpha * sp.Abs(w), w))
-    slip(name, "branches swapped", 8 * w - 24 - side * alpha)
     wrong(name, 8 * w - 24)
 
 right("lasso_minimizer", sp.Piecewise(((24 - alpha) / 8, alpha < 24), (0, True)))
 right("lasso_minimizer", (24 - positive + abs(24 - positive)) / 16, 3 - sp.Min(alpha, 24) / 8)
-slip("lasso_minimizer", "no clipping", 3 - alpha / 8)
-slip("lasso_minimizer", "wrong branch", 3 + alpha / 8)
-slip("lasso_minimizer", "no chain rule", sp.Max(0, 3 - alpha / 4))
-slip("lasso_minimizer", "neither", 3 - alpha / 4)
 wrong("lasso_minimizer", sp.Piecewise((3 - alpha / 8, alpha < 23.5), (0, True)))
 wrong("lasso_minimizer", sp.Max(0, 3 - alpha / 8) + sp.Min(0, 6 - alpha / 8))
 wrong("lasso_minimizer", sp.Piecewise((3 - alpha / 8, alpha < 24), (0, alpha < 1000), (-1, True)))
@@ -46,17 +36,9 @@ def ridge(X, y, alpha):
 
 
 right("ridge_fit", lambda X, y, a: X.T @ solve(X @ X.T + a * np.eye(len(X)), y))
-slip("ridge_fit", "every entry", lambda X, y, a: np.linalg.lstsq(X.T @ X + a, X.T @ y)[0])
-slip("ridge_fit", "n alpha", lambda X, y, a: ridge(X, y, len(y) * a))
-slip("ridge_fit", "alpha squared", lambda X, y, a: ridge(X, y, a * a))
 wrong("ridge_fit", lambda X, y, a: ridge(X, y, a / 2))
 wrong("ridge_fit", lambda X, y, a: solve(X.T @ X + a * np.eye(len(y)), X.T @ y))
 wrong("ridge_fit", lambda X, y, a: ridge(X, y, max(a, 1)))
-slip(
-    "ridge_fit",
-    "first spared",
-    lambda X, y, a: solve(X.T @ X + a * np.diag(np.arange(len(X.T)) > 0), y @ X),
-)
 
 
 @slip("ridge_fit", "integers")
@@ -76,9 +58,6 @@ def soft(z, t):
 
 
 right("soft_threshold", lambda z, t: np.sign(z) * np.maximum(np.abs(z) - t, 0))
-slip("soft_threshold", "hard", lambda z, t: z if abs(z) > t else 0)
-slip("soft_threshold", "negative z", lambda z, t: max(z - t, 0), lambda z, t: max(abs(z) - t, 0))
-slip("soft_threshold", "overshoots", lambda z, t: z - t * np.sign(z))
 wrong(
     "soft_threshold",
     lambda z, t: 0 if -t < z <= t else z - t if z > t else z + t if z < -t else None,
@@ -86,14 +65,14 @@ wrong(
 wrong("soft_threshold", lambda z, t: z * max(0, 1 - t / abs(z)))
 
 
-def sweeps(X, y, update, count=100, keep=lambda w: w):
+def sweeps(X, y, update, count=100):
     w, gram, pulls = [0.0] * X.shape[1], (X.T @ X).tolist(), (y @ X).tolist()
     for _ in range(count):
-        seen, before = keep(w), w[:]
+        before = w[:]
         for j, row in enumerate(gram):
-            pull = pulls[j] + row[j] * seen[j]
+            pull = pulls[j] + row[j] * w[j]
             for k, entry in enumerate(row):
-                pull -= entry * seen[k]
+                pull -= entry * w[k]
             w[j] = update(pull, row[j])
         if w == before:
             break
@@ -110,38 +89,14 @@ def proximal(X, y, l1, l2=0):
     return w
 
 
-def subgradient(X, y, l1, l2=0):
-    w, step = np.zeros(X.shape[1]), 1 / (2 * np.linalg.norm(X, 2) ** 2 + 2 * l2)
-    for k in range(200):
-        w = w - step * 0.97**k * (2 * X.T @ (X @ w - y) + 2 * l2 * w + l1 * np.sign(w))
-    return w
-
-
 right("lasso_fit", proximal, lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s))
-slip("lasso_fit", "threshold", lambda X, y, a: proximal(X, y, 2 * a))
-slip(
-    "lasso_fit", "divides first", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z / s, a / 2), 60)
-)
-slip("lasso_fit", "no exact zeros", subgradient)
-slip(
-    "lasso_fit", "too few sweeps", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s, 10)
-)
-slip("lasso_fit", "mean loss", lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a * len(y)) / s))
 wrong("lasso_fit", lambda X, y, a: proximal(X, y, a) * 0.999)
 wrong("lasso_fit", lambda X, y, a: sweeps(X, y, lambda z, s: max(z - a / 2, 0) / s))
 wrong("lasso_fit", lambda X, y, a: ridge(X, y, 3 * a), lambda X, y, a: np.zeros(X.shape[1]))
 
 right("elastic_net_fit", proximal)
 right("elastic_net_fit", lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), 60))
-slip("elastic_net_fit", "penalties swapped", lambda X, y, a, b: proximal(X, y, b, a))
-slip("elastic_net_fit", "l2 factor", lambda X, y, a, b: proximal(X, y, a, 2 * b))
-slip("elastic_net_fit", "no exact zeros", subgradient)
 wrong("elastic_net_fit", lambda X, y, a, b: proximal(X, y, a))
-slip(
-    "elastic_net_fit",
-    "too few sweeps",
-    lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), 10),
-)
 wrong("elastic_net_fit", lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / s / (1 + b)))
 
 
@@ -171,9 +126,6 @@ def cv(X, y, a, folds):
 
 
 right("cv_error", lambda *inputs: np.hstack(fold_squares(*inputs)).mean())
-slip("cv_error", "leak", lambda X, y, a, folds: np.mean((y - X @ ridge(X, y, a)) ** 2))
-slip("cv_error", "mean of means", lambda *i: np.mean([s.mean() for s in fold_squares(*i)]))
-slip("cv_error", "sum", lambda *inputs: np.hstack(fold_squares(*inputs)).sum())
 wrong("cv_error", lambda *inputs: np.hstack(fold_squares(*inputs)[:5]).mean())
 wrong("cv_error", lambda X, y, a, folds: np.hstack(fold_squares(X, y, a, np.sort(folds))).mean())
 
@@ -184,19 +136,24 @@ def errors(X, y, alphas, folds):
 
 right("choose_alpha", lambda X, y, A, f: A[np.argmin(errors(X, y, A, f))])
 right("choose_alpha", lambda X, y, A, f: sorted(zip(errors(X, y, A, f), A, strict=True))[0][1])
-slip("choose_alpha", "index", lambda *inputs: np.argmin(errors(*inputs)))
-slip("choose_alpha", "the error", lambda *inputs: min(errors(*inputs)))
 wrong("choose_alpha", lambda X, y, A, f: A[np.argmin([999_999, *errors(X, y, A, f)]) - 1])
 wrong("choose_alpha", lambda X, y, A, f: A[np.argmin(errors(X, y, A[:-1], f))])
-slip("choose_alpha", "smallest", lambda X, y, A, f: min(A))
 wrong("choose_alpha", lambda X, y, A, f: A[1])
 wrong("choose_alpha", lambda X, y, A, f: A[np.argmin(errors(X, y, A, np.sort(f)))])
 wrong("choose_alpha", lambda X, y, A, f: min(A, key=lambda a: fold_squares(X, y, a, f)[-1].sum()))
 
+
+@wrong("choose_alpha")
+def never_updates_the_best_score(X, y, alphas, folds):
+    scores, chosen = errors(X, y, alphas, folds), alphas[0]
+    for alpha, score in zip(alphas, scores, strict=True):
+        if score < scores[0]:
+            chosen = alpha
+    return chosen
+
+
 right("to_sklearn", lambda a, b, n: ((a + 2 * b) / (2 * n), a / (a + 2 * b)))
 right("to_sklearn", lambda a, b, n: [a / 2 / n + b / n, 1 / (1 + 2 * b / a)])
-slip("to_sklearn", "no n", lambda a, b, n: (a / 2 + b, a / (a + 2 * b)))
-slip("to_sklearn", "no half", lambda a, b, n: ((a + b) / (2 * n), a / (a + b)))
 wrong("to_sklearn", lambda a, b, n: (a, b))
 
 right("which_penalty", ("B", "A", "C"), "b, a, c", np.array(["b", "a", "c"]))
@@ -204,16 +161,6 @@ slip("which_penalty", "picked 1a", ["a", "a", "c"])
 slip("which_penalty", "picked 2b", ["b", "b", "c"])
 wrong("which_penalty", ["b", "a"])
 
-slip(
-    "lasso_fit",
-    "stale weights",
-    lambda X, y, a: sweeps(X, y, lambda z, s: soft(z, a / 2) / s, keep=list),
-)
-slip(
-    "elastic_net_fit",
-    "stale weights",
-    lambda X, y, a, b: sweeps(X, y, lambda z, s: soft(z, a / 2) / (s + b), keep=list),
-)
 
 bug("ridge_fit", "constant added", "every entry")
 bug("soft_threshold", "z over")

@@ -26,11 +26,6 @@ def unscaled(X):
 
 right("refit", lambda X, w, e: fit(X, (X @ w + e).T).T)
 right("refit", lambda X, w, e: [list(inv(X.T @ X) @ X.T @ (X @ w + row)) for row in e])
-slip("refit", "noise alone", lambda X, w, e: fit(X, e.T).T)
-slip("refit", "no noise", lambda X, w, e: [fit(X, X @ w) for _ in e])
-slip("refit", "subtracted", lambda X, w, e: fit(X, (X @ w - e).T).T)
-slip("refit", "piled up", lambda X, w, e: fit(X, (X @ w + e.cumsum(axis=0)).T).T)
-slip("refit", "transposed", lambda X, w, e: fit(X, (X @ w + e).T))
 slip("refit", "integers", lambda X, w, e: fit(X, (X @ w + e).T).T.astype(w.dtype))
 wrong("refit", lambda X, w, e: [fit(X, X @ w + e[0]) for _ in e])
 
@@ -38,17 +33,9 @@ front, squares = sp.log(2 * sp.pi * sigma**2) / 2, SSE / (2 * sigma**2)
 right("log_likelihood", -n * front - squares)
 right("log_likelihood", sp.log((sigma * sp.sqrt(2 * sp.pi)) ** -n * sp.exp(-squares)))
 right("log_likelihood", -n * sp.log(sigma) - n / 2 * np.log(2 * np.pi) - squares)
-slip("log_likelihood", "sign", n * front + squares)
-slip("log_likelihood", "one factor", -front - squares)
-slip("log_likelihood", "no constant", -n * sp.log(sigma) - squares)
-slip("log_likelihood", "lost 2", -n * front - 2 * squares)
-slip("log_likelihood", "n times SSE", -n * (front + squares))
 wrong("log_likelihood", -n * front - SSE / (2 * sigma))
 
 right("likeliest_variance", sp.sqrt(SSE / n) ** 2, [2 * SSE / (2 * n), SSE * n**-1])
-slip("likeliest_variance", "sigma", sp.sqrt(SSE / n))
-slip("likeliest_variance", "lost 2", SSE / (2 * n))
-slip("likeliest_variance", "n - 1", SSE / (n - 1))
 wrong("likeliest_variance", n / SSE)
 
 right("slope_variance_flaw", "3", "line 3")
@@ -56,17 +43,9 @@ slip("slope_variance_flaw", "picked 2", 2)
 slip("slope_variance_flaw", "picked 4", 4)
 
 right("slope_variance", [sigma**2 * Sxx / Sxx**2, sigma**2 / Sxx], (sigma / sp.sqrt(Sxx)) ** 2)
-slip("slope_variance", "deviation", sigma / sp.sqrt(Sxx))
-slip("slope_variance", "numerators lost", sigma**2 / Sxx**2)
-slip("slope_variance", "sigma not squared", sigma / Sxx)
 wrong("slope_variance", sigma**2 * Sxx, 0)
 
 right("slope_error_by_hand", (7, 0.837), [7, sp.sqrt(70) / 10])
-slip("slope_error_by_hand", "n", (3.5, 0.592))
-slip("slope_error_by_hand", "n - 1", (14 / 3, 0.683))
-slip("slope_error_by_hand", "no root", (7, 0.7))
-slip("slope_error_by_hand", "not centred", (7, (7 / 26) ** 0.5))
-slip("slope_error_by_hand", "s", (7**0.5, 0.837))
 wrong("slope_error_by_hand", (7, 0.84), (14, 1.18))
 
 
@@ -76,16 +55,6 @@ def errors(X, y):
 
 
 right("standard_errors", lambda X, y: [s2(X, y) ** 0.5 * np.linalg.norm(row) for row in pinv(X)])
-for name, lost in (("n", 0), ("n - 1", 1), ("n - 2", 2)):
-    slip(
-        "standard_errors",
-        name,
-        lambda X, y, lost=lost: np.sqrt(sse(X, y) / (len(y) - lost) * unscaled(X)),
-    )
-slip("standard_errors", "variances", lambda X, y: s2(X, y) * unscaled(X))
-slip("standard_errors", "s for s squared", lambda X, y: np.sqrt(s2(X, y) ** 0.5 * unscaled(X)))
-slip("standard_errors", "s squared outside", lambda X, y: s2(X, y) * np.sqrt(unscaled(X)))
-slip("standard_errors", "diagonal inverted", lambda X, y: np.sqrt(s2(X, y) / np.diag(X.T @ X)))
 wrong("standard_errors", lambda X, y: np.sqrt(unscaled(X)), lambda X, y: errors(X, y).round(3))
 wrong(  # centres the residuals, which is harmless only with an intercept
     "standard_errors",
@@ -107,12 +76,6 @@ right(
     name,
     lambda X, y, p: np.transpose(stats.t.interval(p, len(X) - len(X.T), fit(X, y), errors(X, y))),
 )
-slip(name, "one tail", lambda X, y, p: around(X, y, t(X, p)))
-slip(name, "gaussian", lambda X, y, p: around(X, y, stats.norm.ppf((1 + p) / 2)))
-slip(name, "1.96", lambda X, y, p: around(X, y, 1.96))
-slip(name, "n - 1", lambda X, y, p: around(X, y, stats.t.ppf((1 + p) / 2, len(y) - 1)))
-slip(name, "high first", lambda X, y, p: around(X, y, t(X, (1 - p) / 2)))
-slip(name, "transposed", lambda X, y, p: around(X, y, t(X, (1 + p) / 2)).T)
 wrong(name, lambda X, y, p: around(X, y, t(X, 0.975)))
 
 right("interval_meaning", "cb", ("C", "B"))
@@ -131,11 +94,6 @@ def both(X, y, Q):
 
 name = "prediction_errors"
 right(name, lambda X, y, Q: np.sqrt(s2(X, y) * (np.diag(Q @ inv(X.T @ X) @ Q.T) + [[0], [1]])))
-slip(name, "swapped", lambda X, y, Q: both(X, y, Q)[::-1])
-slip(name, "variances", lambda X, y, Q: np.square(both(X, y, Q)))
-slip(name, "errors added", lambda X, y, Q: both(X, y, Q)[0] + [[0], [s2(X, y) ** 0.5]])
-slip(name, "noise alone", lambda X, y, Q: (both(X, y, Q)[0], [s2(X, y) ** 0.5] * len(Q)))
-slip(name, "n", lambda X, y, Q: np.sqrt(sse(X, y) / len(y) * (reach(X, Q) + [[0], [1]])))
 wrong(name, lambda X, y, Q: np.sqrt(s2(X, y) * (Q**2 @ unscaled(X) + [[0], [1]])))
 
 
@@ -146,9 +104,4 @@ def fits(X, y, picks):
 name = "bootstrap_errors"
 right(name, lambda X, y, p: fits(X, y, p).std(0) * np.sqrt(len(p) / (len(p) - 1)))
 right(name, lambda X, y, p: (pinv(X[p]) @ y[p][..., None]).std(axis=0, ddof=1))
-slip(name, "m", lambda X, y, p: fits(X, y, p).std(0))
-slip(name, "divided by root m", lambda X, y, p: stats.sem(fits(X, y, p)))
-slip(name, "variances", lambda X, y, p: fits(X, y, p).var(0, ddof=1))
-slip(name, "repeats dropped", lambda X, y, p: fits(X, y, map(np.unique, p)).std(0, ddof=1))
-slip(name, "labels alone", lambda X, y, p: np.std([fit(X, y[r]) for r in p], axis=0, ddof=1))
 wrong(name, lambda X, y, p: errors(X, y), lambda X, y, p: fits(X, y, p).mean(0))

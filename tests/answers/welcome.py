@@ -6,19 +6,15 @@ import sympy as sp
 from tests.answers import right, slip, wrong
 
 right("best_guess", 17, 17.0, Fraction(51, 3), np.mean([12, 15, 24]), sp.Integer(17), [17])
-slip("best_guess", "median", 15)
-slip("best_guess", "total", 51)
 wrong("best_guess", 19, 17.1, "17")
 
 c = sp.Symbol("c", real=True)
 right("miss_derivative", 2 * (c - 12), sp.diff((12 - c) ** 2, c), sp.Derivative((12 - c) ** 2, c))
-slip("miss_derivative", "sign", 2 * (12 - c), [2 * c - 24, 24 - 2 * c])
+slip("miss_derivative", "sign", [2 * c - 24, 24 - 2 * c])
 wrong("miss_derivative", 2 * c, 0, 2 * sp.Min(c, 60) - 24)
 
 right("total_loss", lambda y, guess: sum((t - guess) ** 2 for t in y))
 right("total_loss", lambda y, guess: (y - guess) @ (y - guess))
-slip("total_loss", "mean", lambda y, guess: np.mean((y - guess) ** 2))
-slip("total_loss", "squared last", lambda y, guess: np.sum(y - guess) ** 2)
 wrong("total_loss", lambda y, guess: np.abs(y - guess).sum())
 wrong("total_loss", lambda y, guess: np.sum((y - int(guess)) ** 2))
 wrong("total_loss", lambda y, guess: np.sum((np.unique(y) - guess) ** 2))

@@ -1,34 +1,46 @@
 """Checking an answer, in three steps that can run in different processes.
 
-1. `exercise.draw(rng)` makes the cases.
-2. `run(exercise.task(cases), answer)` tries the answer on their inputs.
-3. `judge(exercise, cases, outcome)` turns what came back into a verdict.
+1. A lesson's `checks.py` and its model answers are compiled into a `Key`, which is data.
+2. `run(key.task(), answer)` tries the answer on the key's inputs.
+3. `judge(key, outcome)` turns what came back into a verdict.
 """
 
-import numpy as np
-
-from regressionlab.checking.exercise import Case, Choice, Exercise, Formula, Function, Slip, Value
+from regressionlab.checking.exercise import (
+    Choice,
+    Formula,
+    Function,
+    Problem,
+    Slip,
+    Value,
+    borrow,
+    made_by,
+    model,
+)
 from regressionlab.checking.judging import judge
+from regressionlab.checking.key import Case, Key
 from regressionlab.checking.running import run
 from regressionlab.checking.verdict import Status, Verdict
 
 __all__ = [
     "Case",
     "Choice",
-    "Exercise",
     "Formula",
     "Function",
+    "Key",
+    "Problem",
     "Slip",
     "Status",
     "Value",
     "Verdict",
+    "borrow",
     "judge",
+    "made_by",
+    "model",
     "run",
     "try_answer",
 ]
 
 
-def try_answer(exercise: Exercise, answer: object, seed: int) -> Verdict:
-    """All three steps, in this process."""
-    cases = exercise.draw(np.random.default_rng(seed))
-    return judge(exercise, cases, run(exercise.task(cases), answer))
+def try_answer(key: Key, answer: object) -> Verdict:
+    """The last two steps, in this process."""
+    return judge(key, run(key.task(), answer))

@@ -6,15 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking.exercise import Case, Slip
-
-WHOLE = "the numbers are stored as integers"
-INTEGERS = Slip(
-    "integers",
-    "It is right on floats, and fails when the same numbers are stored as integers. An array of "
-    "integers can hold no fraction, so convert it first, with `.astype(float)`.",
-    when=lambda case, got: case.about == WHOLE,
-)
+from regressionlab.checking.key import WHOLE, Case
+from regressionlab.checking.symptoms import flat
 
 
 def numbers(
@@ -51,22 +44,6 @@ def with_ones(X: Any) -> Any:
     return np.column_stack([np.ones(len(X)), X])
 
 
-def slope_of(function: Any, at: Any) -> Any:
-    """The derivative or gradient of an analytic function, from a tiny imaginary step."""
-    if isinstance(at, float) or np.ndim(at) == 0:
-        return float(function(at + 1e-30j).imag * 1e30)
-    steps = 1e-30j * np.eye(np.size(at)).reshape(-1, *np.shape(at))
-    return np.reshape([np.imag(function(at + step)) * 1e30 for step in steps], np.shape(at))
-
-
-def lowest_point(loss: Any, low: float, high: float) -> float:
-    """Where a convex analytic function is least between two bounds, by bisection."""
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (low, middle) if slope_of(loss, middle) >= 0 else (middle, high)
-    return low
-
-
 def orthogonal_to(X: Any, vector: Any) -> Any:
     """The part of `vector` that no combination of the columns of `X` can explain."""
     return vector - X @ np.linalg.lstsq(X, vector)[0]
@@ -75,7 +52,7 @@ def orthogonal_to(X: Any, vector: Any) -> Any:
 def with_integers(case: Case, *names: str) -> tuple[Case, Case]:
     """A case whose inputs `names` are whole, and its twin, where they are integer arrays."""
     integers = {name: case.inputs[name].astype(int) for name in names}
-    return case, Case(case.expected, about=WHOLE, **case.inputs | integers)
+    return case, Case(case.expected, about=WHOLE, facts=case.facts, **case.inputs | integers)
 
 
 def other_units(case: Case, *names: str, power: int = 1, inverse: str = "") -> Iterator[Case]:
@@ -84,19 +61,29 @@ def other_units(case: Case, *names: str, power: int = 1, inverse: str = "") -> I
     The result scales as their `power`, and must not be near 0. First it is about 3e-8, which the
     tolerance tells from 0, so that rounding fails on every draw or on none. Then it is about 3e7.
     """
-    is_tuple = isinstance(case.expected, tuple)
-    parts = case.expected if is_tuple else (case.expected,)
-    largest = max(np.abs(part).max() for part in parts)
     for size in (3e-8, 3e7):
-        unit = float(f"{(size / largest) ** (1 / power):.1e}")
-        scaled = {name: case.inputs[name] * unit for name in names}
-        scaled |= {inverse: case.inputs[inverse] / unit} if inverse else {}
-        expected = tuple(part * unit**power for part in parts)
-        about = f"the values in `{names[0]}` are very {'small' if unit < 1 else 'large'}"
-        yield Case(expected if is_tuple else expected[0], about=about, **case.inputs | scaled)
+        yield Rescaled(case, names, power, inverse, size)
 
 
-def alike(got: Any, symptom: Any, share: float = 1e-6) -> bool:
-    """For a slip's `when`: equal at any scale. `np.allclose` takes all tiny values as equal."""
-    same_shape = np.shape(got) == np.shape(symptom)
-    return bool(same_shape and np.abs(got - symptom).max() <= share * np.abs(symptom).max())
+class Rescaled(Case):
+    """A case whose units wait to be chosen until the model answer has given its result."""
+
+    def __init__(
+        self, case: Case, names: tuple[str, ...], power: int, inverse: str, size: float
+    ) -> None:
+        super().__init__(case.expected, **case.inputs)
+        self._names, self._power, self._inverse, self._size = names, power, inverse, size
+
+    def in_units_for(self, result: Any) -> Case:
+        largest = np.abs(flat(result)).max()
+        unit = float(f"{(self._size / largest) ** (1 / self._power):.1e}")
+        scaled = {name: self.inputs[name] * unit for name in self._names}
+        if self._inverse:
+            scaled[self._inverse] = self.inputs[self._inverse] / unit
+        expected = None if self.expected is None else _times(self.expected, unit**self._power)
+        about = f"the values in `{self._names[0]}` are very {'small' if unit < 1 else 'large'}"
+        return Case(expected, about=about, **self.inputs | scaled)
+
+
+def _times(result: Any, factor: float) -> Any:
+    return tuple(part * factor for part in result) if isinstance(result, tuple) else result * factor

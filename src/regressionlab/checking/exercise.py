@@ -1,77 +1,73 @@
-"""What an exercise is: its cases, the slips that it recognises, and its hints."""
+"""What an author writes in a lesson's `checks.py`. Students get a `Key` that is made from it."""
 
+import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking.plain import Task
+from regressionlab.checking.key import Case, Picture, Test
+
+model = SimpleNamespace()
+"""The master's answers, as in `model.mse(y, y_hat)`. It is filled in before `checks.py` runs."""
 
 
-class Case:
-    """Inputs for an answer, with what only the judge may know.
-
-    `Case(3.0, x=x, y=y)` expects 3.0 from `answer(x, y)`, and gives slips `case.x` and `case.y`.
-    `about` finishes the sentence "In this case ...".
-    """
-
-    def __init__(self, expected: Any, /, *, about: str = "", **inputs: Any) -> None:
-        self.expected = expected
-        self.about = about
-        self.inputs = inputs
-        # Once judged: for each input that is a function, the arguments of its first calls.
-        self.asked: dict[str, list[Any]] = {}
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return vars(self)["inputs"][name]
-        except KeyError:
-            raise AttributeError(name) from None
-
-
-Test = Callable[[Case, Any], Any]
-"""Says whether a result, the second argument, has some property on a case."""
+def _line_that_declares_it() -> str:
+    frame = sys._getframe(2)
+    return f"{frame.f_code.co_filename}, line {frame.f_lineno}"
 
 
 @dataclass(frozen=True)
 class Slip:
-    """A known mistake. It is recognised when every failing case shows one of its symptoms.
+    """A known mistake. `answer` is the wrong answer itself, and `also` holds other versions of it.
 
-    `gives` predicts the result, and must also agree where the answer passed. `when` tests the
-    result, or the `Crash`, of a failing case. A failing case is no evidence either way if
-    `despite` holds on it, or if it crashed with one of `raises`, since many mistakes crash alike.
+    It is named when a student's results are those of `answer`. With `when`, it is named when that
+    is true of every failing result, and `answer` is an example. A case counts neither way if
+    `despite(case)` is true, if `when` gives `None`, or if it raised one of `raises`.
     """
 
     name: str
     message: str
-    gives: Callable[[Case], Any] | None = None
+    _: KW_ONLY
+    answer: Any
+    also: tuple[Any, ...] = ()
     when: Test | None = None
+    despite: Callable[[Case], Any] | None = None
     raises: tuple[str, ...] = ()
-    despite: Test | None = None
+    place: str = field(default_factory=_line_that_declares_it)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A by-hand exercise with fresh numbers, for `practice`. The last fields are as in `Value`."""
+
+    question: str
+    answer: Any
+    working: list[str]
+    _: KW_ONLY
+    slips: tuple[Slip, ...] = ()
+    parts: tuple[str, ...] = ()
+    picture: Picture | None = None
+    given: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Exercise:
     """What the four kinds of answer share.
 
-    A result is right when it has the form of `case.expected` and is close to it, or, where
-    `accepts` is given, when that says so. `picture(axes, case, result)` draws a wrong result
-    and returns its alt text.
+    A result is right when it has the form of the model answer's and is close to it, or, where
+    `accepts` is given, when that says so.
     """
 
     name: str
     hints: tuple[str, ...]
     slips: tuple[Slip, ...] = ()
     accepts: Test | None = None
-    picture: Callable[[Any, Case, Any], str] | None = None
-
-    def draw(self, rng: Generator) -> list[Case]:
-        raise NotImplementedError
-
-    def task(self, cases: list[Case]) -> Task:
-        return Task("value", [])
+    picture: Picture | None = None
+    practice: Callable[[Generator], Problem] | None = None
+    place: str = field(default_factory=_line_that_declares_it)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,55 +77,53 @@ class Function(Exercise):
     cases: Callable[[Generator], Iterable[Case]]
     tolerance: float = 1e-6
     any_length: bool = False  # how many rows come back is part of the answer, not of its form
-    ruled_out: tuple[str, ...] = ()  # SciPy routines that would do the whole job
-
-    def draw(self, rng: Generator) -> list[Case]:
-        return list(self.cases(rng))
-
-    def task(self, cases: list[Case]) -> Task:
-        return Task("function", [case.inputs for case in cases], list(self.ruled_out))
+    allows: tuple[str, ...] = ()  # libraries that other exercises rule out
+    ruled_out: tuple[str, ...] = ()  # pandas, or SciPy routines that would do the whole job
 
 
 @dataclass(frozen=True, kw_only=True)
 class Formula(Exercise):
-    """A SymPy expression, or the lines of a derivation, equal to `value` on the `domain`."""
+    """A SymPy expression, or the lines of a derivation, equal to the model on the `domain`."""
 
     domain: dict[str, tuple[float, float]]
-    value: Callable[..., float]
     corners: tuple[dict[str, float], ...] = ()  # points to try besides, where pieces meet
-
-    def draw(self, rng: Generator) -> list[Case]:
-        # One point in each of 24 slices of every range, so that no piece of it is missed. None is a
-        # round number, where an equivalent form might divide 0 by 0.
-        columns = [
-            (low + (high - low) * (rng.permutation(24) + rng.random(24)) / 24).round(2) + n / 1000
-            for n, (low, high) in enumerate(self.domain.values(), 1)
-        ]
-        points = [
-            dict(zip(self.domain, row, strict=True)) for row in np.transpose(columns).tolist()
-        ]
-        return [Case(self.value(**point), **point) for point in (*points, *self.corners)]
-
-    def task(self, cases: list[Case]) -> Task:
-        return Task("formula", [case.inputs for case in cases])
 
 
 @dataclass(frozen=True, kw_only=True)
 class Value(Exercise):
-    """Numbers worked out by hand, from the data in `case`. `parts` names the entries."""
+    """Numbers worked out by hand. In a slip's answer, `...` stands for any entry."""
 
-    case: Callable[[], Case]
-    parts: tuple[str, ...] = ()
-
-    def draw(self, rng: Generator) -> list[Case]:
-        return [self.case()]
+    parts: tuple[str, ...] = ()  # names for the entries
+    given: dict[str, Any] = field(default_factory=dict)  # the prompt's data, for the picture
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choice(Exercise):
-    """One pick for each question. A question maps its options to what is wrong with them."""
+    """One pick for each question, which maps its wrong options to what is wrong with them.
+
+    An option that maps to `None` is right, as the model's pick is.
+    """
 
     questions: tuple[dict[str, str | None], ...]
 
-    def draw(self, rng: Generator) -> list[Case]:
-        return [Case(None)]
+
+@dataclass(frozen=True)
+class Borrowed:
+    lesson: str
+    name: str
+    place: str = field(default_factory=_line_that_declares_it)
+
+
+borrow = Borrowed
+"""`borrow("01_least_squares", "mse")` stands for that lesson's exercise, as it is at the time."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+def made_by(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Stands for `function(*arguments)`, where that is too large to store, or is not plain data."""
+    return Recipe(function, arguments)

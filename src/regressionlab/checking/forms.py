@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from regressionlab.checking.plain import Crash, Other
+from regressionlab.checking.tables import Table
 
 
 class FormError(ValueError):
@@ -16,6 +17,10 @@ def conform(result: Any, like: Any, any_length: bool = False) -> Any:
     """Give `result` the type and shape of `like`, accepting every way of writing the same thing."""
     if result is None or isinstance(result, str | Other | Crash):
         raise FormError(describe(result))
+    if isinstance(like, Table):
+        return _conform_table(result, like, any_length)
+    if isinstance(result, Table):
+        result = result.as_array()
     if isinstance(like, tuple):
         if isinstance(result, np.ndarray) and result.shape == (1, len(like)):
             result = result[0]
@@ -39,10 +44,36 @@ def conform(result: Any, like: Any, any_length: bool = False) -> Any:
     return array.astype({"b": bool, "U": str}.get(like.dtype.kind, float))[()]
 
 
+def _conform_table(result: Any, like: Table, any_length: bool) -> Table:
+    """Columns may come in any order, and so may rows that the expected table labels with text."""
+    if not isinstance(result, Table):
+        raise FormError(describe(result))
+    if like.names and sorted(result.names) != sorted(like.names):
+        raise FormError("a table with other columns")
+    if not like.names and len(result.columns) != 1:
+        raise FormError(describe(result))
+    columns = [result[name] for name in like.names] or result.columns
+    if like.labels:
+        if sorted(result.labels) != sorted(like.labels):
+            raise FormError("a table whose rows have other labels")
+        order = np.argsort(result.labels, kind="stable")[_ranks(like.labels)]
+        columns = [column[order] for column in columns]
+    try:
+        columns = [conform(*pair, any_length) for pair in zip(columns, like.columns, strict=True)]
+    except FormError as column:
+        raise FormError(f"a table with a column that is {column}") from None
+    return Table(like.names, columns, like.labels)
+
+
+def _ranks(labels: list[str]) -> Any:
+    return np.argsort(np.argsort(labels, kind="stable"))
+
+
 def size(value: Any, most: float = math.inf) -> float:
     """How many entries plain data holds. Counting stops past `most`, or past any sensible depth."""
     count, level = 0, [value]
     for _ in range(8):
+        level = [list(vars(item).values()) if isinstance(item, Table) else item for item in level]
         for item in level:
             if isinstance(item, np.ndarray):  # even an empty one may have many rows to walk
                 count += math.prod(n or 1 for n in item.shape) * (1 + item.itemsize // 100)
@@ -69,7 +100,7 @@ def within(result: Any, most: float) -> Any:
 
 def as_array(result: Any) -> Any:
     try:
-        return np.asarray(result)
+        return np.asarray(result.as_array() if isinstance(result, Table) else result)
     except ValueError:
         return None
 
@@ -82,7 +113,9 @@ def describe(value: Any, sized: bool = True) -> str:
         return value.description
     if isinstance(value, str | Crash):
         return "a string" if isinstance(value, str) else "an error"
-    if isinstance(value, tuple) and any(np.ndim(part) for part in value):
+    if isinstance(value, Table):
+        return "a table" if value.names else "a Series with labelled rows"
+    if isinstance(value, tuple) and not all(map(np.isscalar, value)):
         return f"a tuple ({', '.join(describe(part, sized) for part in value)})"
     array = as_array(value)
     if array is None:
@@ -101,6 +134,8 @@ def describe(value: Any, sized: bool = True) -> str:
 
 def close(result: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     """Equal to a relative tolerance. An entry near zero is held to a share of the largest."""
+    if isinstance(expected, Table):
+        return close(tuple(result.columns), tuple(expected.columns), tolerance)
     if isinstance(expected, tuple):
         return all(close(*pair, tolerance) for pair in zip(result, expected, strict=True))
     result, expected = np.asarray(result), np.asarray(expected)
@@ -110,6 +145,12 @@ def close(result: Any, expected: Any, tolerance: float = 1e-6) -> bool:
         return bool((result == expected).all())
     scale = np.abs(expected).max(initial=1, where=np.isfinite(expected))
     return bool(np.allclose(result, expected, tolerance, tolerance * scale / 100, equal_nan=True))
+
+
+def alike(got: Any, symptom: Any, share: float = 1e-6) -> bool:
+    """For a slip's `when`: equal at any scale. `np.allclose` takes all tiny values as equal."""
+    same_shape = np.shape(got) == np.shape(symptom)
+    return bool(same_shape and np.abs(got - symptom).max() <= share * np.abs(symptom).max())
 
 
 def to_three_digits(result: Any, expected: Any) -> Any:

@@ -1,61 +1,76 @@
 """From cases and plain results to a verdict. No code of the student's runs here."""
 
+import contextlib
 import copy
 import functools
+import os
 import re
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from regressionlab.checking.exercise import Case, Choice, Exercise, Formula, Function, Value
-from regressionlab.checking.forms import (
-    FormError,
-    close,
-    conform,
-    describe,
-    size,
-    to_three_digits,
-    within,
-)
+from regressionlab.checking import picks, sealing
+from regressionlab.checking.forms import FormError, close, conform, describe, size, within
+from regressionlab.checking.key import Case, Key
 from regressionlab.checking.plain import BLANK, Crash, Other, Outcome
+from regressionlab.checking.sealing import Sealed
 from regressionlab.checking.symptoms import (
     NOT_FINITE,
     first_difference,
     flat,
+    is_among,
     kind_of_input,
     pattern,
     recognise,
 )
+from regressionlab.checking.tables import Table, is_pandas
 from regressionlab.checking.verdict import Status, Verdict
+from regressionlab.checking.watching import LESSON_PACKAGES
 
 MOST_LINES = 100
 """Of a derivation."""
 
 
-def judge(exercise: Exercise, cases: list[Case], outcome: Outcome) -> Verdict:
-    pairs = zip(outcome.results, cases, strict=False)
-    outcome = replace(outcome, results=[within(got, _room(exercise, case)) for got, case in pairs])
-    for result in outcome.results[:1] if isinstance(exercise, Function) else outcome.results:
+def judge(key: Key, outcome: Outcome) -> Verdict:
+    pairs = zip(outcome.results, key.cases, strict=False)
+    outcome = replace(outcome, results=[within(got, _room(key, case)) for got, case in pairs])
+    for result in outcome.results[:1] if key.kind == "function" else outcome.results:
         if _holds_blank(result):
             message = (
                 "A `...` is still in it. Put your answer there, run that cell, then this check."
             )
-            return Verdict(exercise.name, Status.NOT_ATTEMPTED, message)
+            return Verdict(key.name, Status.NOT_ATTEMPTED, message)
         if isinstance(result, Crash):
-            verdict = _crashed(exercise, result)
-            if verdict.status is Status.NOT_ATTEMPTED or not isinstance(exercise, Function):
+            verdict = _crashed(key, result)
+            if verdict.status is Status.NOT_ATTEMPTED or key.kind != "function":
                 return verdict
-    with np.errstate(all="ignore"):
-        return _JUDGES[type(exercise)](exercise, cases, outcome)
+    try:
+        with np.errstate(all="ignore"):
+            return _JUDGES[key.kind](key, outcome)
+    except Exception as error:
+        if not (fault := _lessons_fault(error)):
+            raise
+        return Verdict(key.name, Status.UNDECIDED, fault)
 
 
-def _room(exercise: Exercise, case: Case) -> float:
+def _lessons_fault(error: Exception) -> str:
+    """A sentence that names the lesson's own line, if the error passed through one."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").startswith(LESSON_PACKAGES):
+            place = f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
+            return f"The lesson's own code raised `{type(error).__name__}` in {place}."
+    return ""
+
+
+def _room(key: Key, case: Case) -> float:
     """How large a result may be. One a little too large may yet show a slip."""
-    if getattr(exercise, "any_length", False):
-        return 2 * size([case.expected, *case.inputs.values()]) + 10
-    return 4 * size(case.expected) + 2500
+    if key.any_length:
+        inputs = [np.asarray(x) if is_pandas(x) else x for x in case.inputs.values()]
+        return 2 * size([case.expected, *inputs]) + 10
+    return 4 * size(case.expected.form if key.kind == "value" else case.expected) + 2500
 
 
 def _holds_blank(result: Any) -> bool:
@@ -64,12 +79,12 @@ def _holds_blank(result: Any) -> bool:
     return isinstance(result, Other) and result == BLANK
 
 
-def _crashed(exercise: Exercise, crash: Crash) -> Verdict:
-    helper = "" if crash.helper == exercise.name else crash.helper  # as under a decorator
+def _crashed(key: Key, crash: Crash) -> Verdict:
+    helper = "" if crash.helper == key.name else crash.helper  # as under a decorator
     if crash.error == "NotImplementedError" and not helper:
-        stub = "raise NotImplementedError()" if isinstance(exercise, Function) else "..."
+        stub = "raise NotImplementedError()" if key.kind == "function" else "..."
         message = f"Put your answer in place of `{stub}`, run that cell, then run this check."
-        return Verdict(exercise.name, Status.NOT_ATTEMPTED, message)
+        return Verdict(key.name, Status.NOT_ATTEMPTED, message)
     place = f"In `{helper}`, the" if helper else "The"
     message = {
         "TimeLimit": "It was stopped because it ran for too long. Does every loop end?",
@@ -83,9 +98,9 @@ def _crashed(exercise: Exercise, crash: Crash) -> Verdict:
     )
     for words, meaning in _PLAIN_WORDS.items():
         if crash.error == "TypeError" and re.search(words, crash.message):
-            return Verdict(exercise.name, Status.CRASHED, f"{message} {meaning}")
+            return Verdict(key.name, Status.CRASHED, f"{message} {meaning}")
     details = [("Python says", _excerpt(crash.message))] if crash.message else []
-    return Verdict(exercise.name, Status.CRASHED, message, details=details)
+    return Verdict(key.name, Status.CRASHED, message, details=details)
 
 
 _PLAIN_WORDS = {
@@ -94,16 +109,16 @@ _PLAIN_WORDS = {
 }
 
 
-def is_right(exercise: Function, case: Case, result: Any) -> bool:
+def is_right(key: Key, case: Case, result: Any) -> bool:
     """Raises `FormError` if the result is not even in the right form."""
-    value = conform(within(result, _room(exercise, case)), case.expected, exercise.any_length)
-    if exercise.accepts:
-        return bool(exercise.accepts(case, value))
-    return close(value, case.expected, exercise.tolerance)
+    value = conform(within(result, _room(key, case)), case.expected, key.any_length)
+    if key.accepts:
+        return bool(key.accepts(case, value))
+    return close(value, case.expected, key.tolerance)
 
 
-def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> Verdict:
-    name, results = exercise.name, outcome.results
+def _judge_function(key: Key, outcome: Outcome) -> Verdict:
+    name, cases, results = key.name, key.cases, outcome.results
     if isinstance(results[0], Crash) and results[0].error == "Signature":
         call = f"{name}({', '.join(cases[0].inputs)})"
         return Verdict(
@@ -116,45 +131,45 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
         )
         return Verdict(name, Status.WRONG, message, "library")
     stopped = isinstance(results[-1], Crash)
-    same = functools.partial(close, tolerance=exercise.tolerance)
-    failed, failures, formed, passes, misshapen = [], [], [], [], []
+    same = functools.partial(close, tolerance=key.tolerance)
+    tried, failed, formed, misshapen = [], [], [], []
     for index, (case, result) in enumerate(zip(cases, results, strict=not stopped)):
         case = copy.copy(case)
         asked = outcome.asked[index] if index < len(outcome.asked) else {}
         case.asked = {f: asked[f] for f in case.inputs if f in asked and size(asked[f], 1e4) <= 1e4}
+        tried.append((case, result))
         try:
-            if is_right(exercise, case, result):
-                passes.append((case, result))
+            if is_right(key, case, result):
                 continue
-            formed.append((case, conform(result, case.expected, exercise.any_length)))
+            formed.append((case, conform(result, case.expected, key.any_length)))
         except FormError as error:
             misshapen.append(error)
         failed.append(index)
-        failures.append((case, result))
-    if not failures:
+    if not failed:
         return Verdict(name, Status.RIGHT)
 
-    (case, result), clues = failures[0], []
+    (case, result), clues = tried[failed[0]], []
     if isinstance(result, Crash):
-        verdict = _crashed(exercise, result)
+        verdict = _crashed(key, result)
     elif formed and formed[0][0] is case:
         verdict = Verdict(name, Status.WRONG, "Its result is not the expected one.")
         verdict.failure, value = formed[0], formed[0][1]
         verdict.details = [("Your result", _show(value))]
-        if not exercise.accepts:  # where it decides, `expected` may be no more than a form
+        if not key.accepts:  # where it decides, `expected` may be no more than a form
             verdict.details.append(("Expected", _show(case.expected)))
             clues = [pattern(formed) or first_difference(value, case.expected, same)]
         elif not np.isfinite(flat(value)).all():
             clues = [NOT_FINITE]
     else:
-        verdict = _misshapen(exercise, misshapen[0], case.expected)
+        verdict = _misshapen(key, misshapen[0], case.expected)
         if outcome.no_return:
             clues = ["Is a `return` missing? Printing a result does not return it."]
-    if slip := recognise(exercise.slips, failures, same, passes):
+    if slip := recognise(key.slips, tried, failed, functools.partial(is_among, key)):
         crash = f"{verdict.message} " if verdict.status is Status.CRASHED else ""
         verdict.slip, verdict.message = slip.name, crash + slip.message
     else:
-        clues.append(kind_of_input([pair[0] for pair in failures], [pair[0] for pair in passes]))
+        passed = [case for index, (case, _) in enumerate(tried) if index not in failed]
+        clues.append(kind_of_input([cases[index] for index in failed], passed))
         verdict.message = " ".join(filter(None, [verdict.message, *clues]))
     verdict.failed = failed
     verdict.details[:0] = [(label, _show(value, 13)) for label, value in case.inputs.items()]
@@ -163,48 +178,49 @@ def _judge_function(exercise: Function, cases: list[Case], outcome: Outcome) -> 
     return verdict
 
 
-def _judge_value(exercise: Value, cases: list[Case], outcome: Outcome) -> Verdict:
-    (case,), (result,) = cases, outcome.results
+def _judge_value(key: Key, outcome: Outcome) -> Verdict:
+    (case,), (result,) = key.cases, outcome.results
+    sealed, case = case.expected, Case(case.expected.form, **case.inputs)
     try:
-        value = conform(result, case.expected)
+        value = conform(result, sealed.form)
     except FormError as error:
-        verdict = _misshapen(exercise, error, case.expected)
+        verdict = _misshapen(key, error, sealed.form)
     else:
-        if (exercise.accepts or _is_expected)(case, value):
-            return Verdict(exercise.name, Status.RIGHT)
-        message = _first_wrong_entry(exercise, case, value)
-        verdict = Verdict(exercise.name, Status.WRONG, message, failure=(case, value))
-    if slip := recognise(exercise.slips, [(case, result)], _same_by_hand):
+        if key.accepts(case, value) if key.accepts else sealed.agrees(value).all():
+            return Verdict(key.name, Status.RIGHT)
+        message = _first_wrong_entry(key, sealed, value)
+        verdict = Verdict(key.name, Status.WRONG, message, failure=(case, value))
+    if slip := recognise(key.slips, [(case, result)], [0], _is_among_by_hand):
         verdict.slip, verdict.message = slip.name, slip.message
     return verdict
 
 
-def _same_by_hand(value: Any, expected: Any) -> bool:
-    both_nan = np.isnan(np.asarray(value, float)) & np.isnan(np.asarray(expected, float))
-    return bool((to_three_digits(value, expected) | both_nan).all())
+def _is_among_by_hand(result: Any, versions: list[Sealed]) -> bool:
+    """Each entry may be that of any version."""
+    agreeing = []
+    for version in versions:
+        with contextlib.suppress(FormError):
+            agreeing.append(np.ravel(version.agrees(conform(result, version.form))))
+    return bool(agreeing and np.any(agreeing, axis=0).all())
 
 
-def _is_expected(case: Case, value: Any) -> bool:
-    return _same_by_hand(value, case.expected)
-
-
-def _first_wrong_entry(exercise: Value, case: Case, value: Any) -> str:
-    if exercise.accepts or np.asarray(value).dtype == bool:
+def _first_wrong_entry(key: Key, expected: Sealed, value: Any) -> str:
+    if key.accepts or np.asarray(value).dtype == bool:
         return "That is not it. Try your answer against the definition, one step at a time."
-    rounded = np.round(case.expected, 2)
-    if np.allclose(value, case.expected, rtol=0.01) or np.allclose(value, rounded):
+    if expected.is_close(value):
         return "It is close. Give exact fractions, or round to three significant digits."
     if np.ndim(value) == 0:
         return "That is not the value. Go through your steps once more."
-    wrong = np.argwhere(~to_three_digits(value, case.expected))
+    wrong = np.argwhere(~expected.agrees(value))
     place = [int(index) for index in wrong[0]]
-    where = exercise.parts[place[0]] if exercise.parts else f"the one at index {place}"
+    where = key.parts[place[0]] if key.parts else f"the one at index {place}"
     count = np.size(value)
     return f"Entries that are right: {count - len(wrong)} of {count}. The first to redo is {where}."
 
 
-def _judge_formula(exercise: Formula, cases: list[Case], outcome: Outcome) -> Verdict:
-    name, allowed = exercise.name, ", ".join(f"`{symbol}`" for symbol in cases[0].inputs)
+def _judge_formula(key: Key, outcome: Outcome) -> Verdict:
+    name, cases = key.name, key.cases
+    allowed = ", ".join(f"`{symbol}`" for symbol in cases[0].inputs)
     if not outcome.lines:
         message = f"It is {describe(outcome.results[0])}, not a SymPy expression in {allowed}."
         return Verdict(name, Status.FORM, message)
@@ -214,18 +230,18 @@ def _judge_formula(exercise: Formula, cases: list[Case], outcome: Outcome) -> Ve
         message = f"It uses the symbol `{unknown[0]}`, and should be written in {allowed} alone."
         return Verdict(name, Status.FORM, message, lines=outcome.lines)
     values = np.array(outcome.results, dtype=float).reshape(len(cases), len(outcome.lines))
-    same = functools.partial(close, tolerance=1e-6)
     for line, column in enumerate(values.T):
         pairs = list(zip(cases, column.tolist(), strict=True))
-        failures = [(case, value) for case, value in pairs if not same(value, case.expected)]
-        if not failures:
+        failed = [n for n, (case, value) in enumerate(pairs) if not close(value, case.expected)]
+        if not failed:
             continue
+        failures = [pairs[n] for n in failed]
         case, value = failures[0]
         subject = "Line 1" if len(outcome.lines) > 1 else "It"
         message = f"{subject} does not equal what was asked for."
         if line:
             message = f"Line {line + 1} does not follow from line {line}."
-        slip = recognise(exercise.slips, failures, same, pairs)
+        slip = recognise(key.slips, pairs, failed, functools.partial(is_among, key))
         details = [
             ("At", ", ".join(f"{symbol} = {at:g}" for symbol, at in case.inputs.items())),
             (f"Line {line + 1} gives", _show(value)),
@@ -237,37 +253,48 @@ def _judge_formula(exercise: Formula, cases: list[Case], outcome: Outcome) -> Ve
     return Verdict(name, Status.RIGHT, lines=outcome.lines)
 
 
-def _judge_choice(exercise: Choice, cases: list[Case], outcome: Outcome) -> Verdict:
-    (result,), count = outcome.results, len(exercise.questions)
-    picks = list(result) if isinstance(result, list | np.ndarray) else [result]
-    if count > 1 and isinstance(result, str):
-        picks = [letter for letter in result if letter.isalnum()]
-    picks = [f"{pick:g}" if isinstance(pick, float) else str(pick) for pick in picks]
-    picks = [pick.lower().replace("line", "").strip(" ().") for pick in picks]
-    pairs = list(zip(picks, exercise.questions, strict=False))
-    if len(picks) != count or any(pick not in options for pick, options in pairs):
-        listed = ", ".join(f"`{o}`" if o.isdigit() else f'`"{o}"`' for o in exercise.questions[0])
-        each = f"a list of {count} picks, each " if count > 1 else ""
-        return Verdict(exercise.name, Status.FORM, f"It should be {each}one of {listed}.")
-    for number, (pick, options) in enumerate(pairs, 1):
-        if objection := options[pick]:
+def _judge_choice(key: Key, outcome: Outcome) -> Verdict:
+    (result,), count = outcome.results, len(key.questions)
+    are_letters = all(len(option) == 1 for options in key.questions for option in options)
+    given = picks.listed(result, count, are_letters)
+    if len(given) != count:
+        return _not_an_option(key, 0)
+    meant = []
+    for number, (pick, options) in enumerate(zip(given, key.questions, strict=True)):
+        if (option := picks.option_meant(pick, options)) is None:
+            return _not_an_option(key, number)
+        meant.append(option)
+    for number, (option, options) in enumerate(zip(meant, key.questions, strict=True), 1):
+        if objection := sealing.objection_to(f"{key.name}/{number}", option, options):
             if count > 1:
-                pick, objection = f"{number}{pick}", f"Question {number}: {objection}"
-            return Verdict(exercise.name, Status.WRONG, objection, f"picked {pick}")
-    return Verdict(exercise.name, Status.RIGHT)
+                option, objection = f"{number}{option}", f"Question {number}: {objection}"
+            return Verdict(key.name, Status.WRONG, objection, f"picked {option}")
+    return Verdict(key.name, Status.RIGHT)
 
 
-def _misshapen(exercise: Exercise, error: FormError, like: Any) -> Verdict:
+def _not_an_option(key: Key, number: int) -> Verdict:
+    options = key.questions[number]
+    wanted = "one of " + ", ".join(f"`{o}`" if o.isdigit() else f'`"{o}"`' for o in options)
+    if len(key.questions) > 1:
+        are_alike = all(other.keys() == options.keys() for other in key.questions)
+        which = "each" if are_alike else f"and pick {number + 1}"
+        wanted = f"a list of {len(key.questions)} picks, {which} {wanted}"
+    return Verdict(key.name, Status.FORM, f"It should be {wanted}.")
+
+
+def _misshapen(key: Key, error: FormError, like: Any) -> Verdict:
     found = str(error)
-    if isinstance(exercise, Function):
-        wanted = describe(like, sized=not exercise.any_length)
+    if key.kind == "function":
+        wanted = describe(like, sized=not key.any_length)
+        if isinstance(like, Table) and like.names:
+            wanted += " with the columns " + ", ".join(f"`{name}`" for name in like.names)
         message = f"It returns {found}, and should return {wanted}."
     else:
         wanted = describe(like)
         message = f"It is {found}, and should be {wanted}."
     if "string" in found and "string" not in wanted:
         message += " Write numbers without quotes."
-    return Verdict(exercise.name, Status.FORM, message)
+    return Verdict(key.name, Status.FORM, message)
 
 
 def _excerpt(text: str, most: int = 6) -> str:
@@ -287,9 +314,9 @@ def _show(value: Any, digits: int = 8) -> str:
     return str(value)
 
 
-_JUDGES: dict[type, Callable[..., Verdict]] = {
-    Function: _judge_function,
-    Value: _judge_value,
-    Formula: _judge_formula,
-    Choice: _judge_choice,
+_JUDGES: dict[str, Callable[[Key, Outcome], Verdict]] = {
+    "function": _judge_function,
+    "value": _judge_value,
+    "formula": _judge_formula,
+    "choice": _judge_choice,
 }

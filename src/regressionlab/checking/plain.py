@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from regressionlab.checking.tables import Table, from_pandas, is_pandas
+
 
 @dataclass
 class Task:
@@ -15,7 +17,8 @@ class Task:
 
     kind: str
     inputs: list[dict[str, Any]]
-    ruled_out: list[str] = field(default_factory=list)
+    allows: tuple[str, ...] = ()
+    ruled_out: tuple[str, ...] = ()
 
 
 @dataclass
@@ -50,11 +53,11 @@ class Outcome:
 
 
 BLANK = Other("`...`")
-_RECORDS = {record.__name__: record for record in (Crash, Other, Outcome)}
+_RECORDS = {record.__name__: record for record in (Crash, Other, Outcome, Table)}
 
 
 def to_plain(value: Any) -> Any:
-    """Reduce whatever an answer gave to numbers, strings, lists and arrays."""
+    """Reduce whatever an answer gave to numbers, strings, lists, arrays and tables."""
     if isinstance(value, np.generic) and not isinstance(value, np.inexact):
         value = value.item()
     if value is None or isinstance(value, bool | str):
@@ -63,6 +66,8 @@ def to_plain(value: Any) -> Any:
         return BLANK
     if isinstance(value, list | tuple | range):
         return [to_plain(item) for item in value]
+    if is_pandas(value):
+        return from_pandas(value)
     if hasattr(value, "__array__") and not isinstance(value, type):
         array = np.real_if_close(np.array(value), tol=1e6)
         if array.dtype.kind == "c":

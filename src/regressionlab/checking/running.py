@@ -25,7 +25,7 @@ CALLS_NOTED = 50
 def run(task: Task, answer: Any) -> Outcome:
     if answer is ... or (isinstance(answer, list | tuple) and all(a is ... for a in answer)):
         return Outcome([Crash("NotImplementedError")])
-    outcome, guard, watcher = Outcome([]), Guard(), Watcher(answer, task.ruled_out)
+    outcome, guard, watcher = Outcome([]), Guard(), Watcher(answer, task)
 
     def attempt() -> None:
         try:

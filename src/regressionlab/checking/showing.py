@@ -14,6 +14,7 @@ LOOKS = {
     Status.CRASHED: ("✗", "#d55e00"),
     Status.FORM: ("△", "#e69f00"),
     Status.WRONG: ("✗", "#d55e00"),
+    Status.UNDECIDED: ("?", "#888888"),
 }
 NOTE_COLOR = "#56b4e9"
 

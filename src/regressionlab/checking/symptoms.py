@@ -1,52 +1,64 @@
 """Explain wrong results: by one of the exercise's slips, or by a pattern common to any exercise."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from regressionlab.checking.exercise import Case, Slip, Test
-from regressionlab.checking.forms import as_array, close, conform
+from regressionlab.checking.forms import FormError, as_array, close, conform
+from regressionlab.checking.key import WHOLE, Case, Key, KnownSlip
 from regressionlab.checking.plain import Crash
+from regressionlab.checking.tables import Table
 
 Failure = tuple[Case, Any]
 Same = Callable[[Any, Any], bool]
+Matches = Callable[[Any, list[Any]], bool]
+"""Says whether a result is one of those that a slip's versions give."""
 NOT_FINITE = "It holds `nan` or `inf`. Look for 0/0, the log of 0 or less, or an overflow."
+_INTEGERS = KnownSlip(
+    "integers",
+    "It is right on floats, and fails when the same numbers are stored as integers. An array of "
+    "integers can hold no fraction, so convert it first, with `.astype(float)`.",
+    results=[],
+)
 
 
 def recognise(
-    slips: tuple[Slip, ...], failures: list[Failure], same: Same, passes: Sequence[Failure] = ()
-) -> Slip | None:
+    slips: list[KnownSlip], tried: list[Failure], failed: list[int], matches: Matches
+) -> KnownSlip | None:
     """The first slip that accounts for every failure, and predicts none where there was none."""
     for slip in slips:
-        telling = [failure for failure in failures if not _is_excused(slip, *failure, same)]
-        evidence = [*telling, *(passes if slip.gives and not slip.when else ())]
-        if telling and all(_shows(slip, case, result, same) for case, result in evidence):
+        heard = failed if slip.when else range(len(tried))
+        evidence = {n: _shows(slip, slip.results[n], *tried[n], matches) for n in heard}
+        if any(evidence[n] for n in failed) and False not in evidence.values():
             return slip
-    return None
+    return _INTEGERS if all(tried[n][0].about == WHOLE for n in failed) else None
 
 
-def _is_excused(slip: Slip, case: Case, result: Any, same: Same) -> bool:
-    if isinstance(result, Crash) and result.error in slip.raises:
-        return not _shows(slip, case, result, same)
-    return _meets(slip.despite, case, result)
+def _shows(
+    slip: KnownSlip, versions: list[Any] | None, case: Case, result: Any, matches: Matches
+) -> bool | None:
+    """Whether one result speaks for the slip or against it, or `None` if it does neither."""
+    if versions is None:
+        return None
+    if slip.when:
+        shown = _holds(partial(slip.when, case, _in_best_form(result, case)))
+    else:
+        shown = matches(result, versions)
+    if not shown and isinstance(result, Crash) and result.error in slip.raises:
+        return None
+    return shown
 
 
-def _shows(slip: Slip, case: Case, result: Any, same: Same) -> bool:
-    return _holds(lambda: _gives(slip, case, result, same)) or _meets(slip.when, case, result)
-
-
-def _meets(test: Test | None, case: Case, result: Any) -> bool:
-    return _holds(lambda: test and test(case, _in_best_form(result, case)))
-
-
-def _gives(slip: Slip, case: Case, result: Any, same: Same) -> bool:
-    if slip.gives is None:
-        return False
-    symptom = slip.gives(case)
-    return same(conform(result, symptom), symptom)
+def is_among(key: Key, result: Any, versions: list[Any]) -> bool:
+    for version in versions:
+        with contextlib.suppress(FormError):
+            if close(conform(result, version, key.any_length), version, key.tolerance):
+                return True
+    return False
 
 
 def _in_best_form(result: Any, case: Case) -> Any:
@@ -59,10 +71,11 @@ def _in_best_form(result: Any, case: Case) -> Any:
         return array if array.dtype.kind in "biuf" else None
 
 
-def _holds(symptom: Callable[[], Any]) -> bool:
+def _holds(symptom: Callable[[], Any]) -> bool | None:
     """A symptom that cannot even be evaluated on a result is not there."""
     try:
-        return bool(symptom())
+        found = symptom()
+        return None if found is None else bool(found)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return False
 
@@ -93,6 +106,9 @@ def pattern(failures: list[Failure]) -> str:
 
 def first_difference(result: Any, expected: Any, same: Same) -> str:
     """Where a result in the right form first parts from the expected one."""
+    if isinstance(expected, Table):
+        wrong = [name for name in expected.names if not same(result[name], expected[name])]
+        return f"The first column that differs is `{wrong[0]}`." if wrong else ""
     if not isinstance(expected, tuple) and not np.ndim(expected):
         return ""
     unit = "part" if isinstance(expected, tuple) else "row" if np.ndim(expected) > 1 else "entry"
@@ -131,13 +147,20 @@ def kind_of_input(failed: list[Case], passed: list[Case]) -> str:
         return f"{score}, and fails only where {about}."
     # A trait of one case alone is as likely chance.
     for (trait, test), name in product(_TRAITS.items(), failed[0].inputs if failed[1:] else ()):
-        has = [_holds(partial(test, np.asarray(c.inputs.get(name)))) for c in (*failed, *passed)]
+        has = [_has(test, c.inputs.get(name)) for c in (*failed, *passed)]
         if has == [True] * len(failed) + [False] * len(passed):
             return f"{score}, and fails only where `{name}` {trait}."
     return f"{score}. In this one {about}." if about else f"{score}."
 
 
+def _has(trait: Callable[[Any], Any], value: Any) -> bool:
+    return bool(_holds(lambda: trait(np.asarray(value))))
+
+
 def flat(value: Any) -> Any:
-    parts = value if isinstance(value, tuple) else (value,)
-    arrays = [np.ravel(part) for part in parts]
-    return np.concatenate([np.empty(0), *(a for a in arrays if a.dtype.kind in "iuf")])
+    """All the numbers in a result."""
+    if isinstance(value, tuple | Table):
+        parts = value.columns if isinstance(value, Table) else value
+        return np.concatenate([np.empty(0), *map(flat, parts)])
+    array = np.ravel(value)
+    return array.astype(float) if array.dtype.kind in "iuf" else np.empty(0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from regressionlab.checking.exercise import Case
+from regressionlab.checking.key import Case
 
 
 class Status(StrEnum):
@@ -13,6 +13,7 @@ class Status(StrEnum):
     CRASHED = "crashed"
     FORM = "not in the form asked for"
     WRONG = "not right yet"
+    UNDECIDED = "could not be judged"  # the lesson's own code raised
 
 
 @dataclass

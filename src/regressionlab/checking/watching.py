@@ -8,6 +8,8 @@ import sysconfig
 from types import CodeType, FrameType
 from typing import Any
 
+from regressionlab.checking.plain import Task
+
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _INSTALLED = (
     "<frozen",
@@ -16,18 +18,24 @@ _INSTALLED = (
     site.getusersitepackages(),
     *(path for path in site.getsitepackages() if path.endswith("-packages")),
 )
-_RULED_OUT = {
+LIBRARIES = {
     "sklearn": "scikit-learn",
+    "statsmodels": "statsmodels",
     "scipy.optimize": "scipy.optimize",
-    "regressionlab": "regressionlab",
+    "pandas": "pandas",
+    "datasets": "datasets",
 }
+"""What an exercise can allow, and what a prompt calls it. Only pandas is allowed without that."""
+LESSON_PACKAGES = "regressionlab.lessons.at_"
+"""How the name of each module of a lesson begins."""
 # An answer reaches these by using a callable input, by printing, or by being stopped.
 _ALLOWED = tuple(f"regressionlab.checking.{name}" for name in ("running", "limits"))
 
 
 @functools.cache
 def is_students(filename: str) -> bool:
-    return not filename.startswith(_INSTALLED) and os.path.basename(filename) != "checks.py"
+    is_a_lessons = os.path.basename(filename) in ("checks.py", "public.py")
+    return not filename.startswith(_INSTALLED) and not is_a_lessons
 
 
 def unwrapped(answer: Any) -> Any:
@@ -43,8 +51,12 @@ def code_of(answer: Any) -> CodeType | None:
 
 @functools.cache
 def _library_of(module: str) -> str:
-    for prefix, library in _RULED_OUT.items():
-        if f"{module}.".startswith(f"{prefix}.") and module not in _ALLOWED:
+    """One of `LIBRARIES`, "regressionlab" for the rest of this package, or else ""."""
+    is_a_loader = module.startswith(LESSON_PACKAGES) and module.endswith(".data")
+    if is_a_loader or module == "regressionlab.datasets":
+        return "datasets"
+    for library in ("sklearn", "statsmodels", "scipy.optimize", "pandas", "regressionlab"):
+        if f"{module}.".startswith(f"{library}.") and module not in _ALLOWED:
             return library
     return ""
 
@@ -52,29 +64,32 @@ def _library_of(module: str) -> str:
 class Watcher:
     """A profile function. Importing a library is no offence: only calling it is."""
 
-    def __init__(self, answer: Any, routines: list[str]) -> None:
-        self.routines = routines
+    def __init__(self, answer: Any, task: Task) -> None:
+        self.routines = [name for name in task.ruled_out if name not in LIBRARIES]
+        allowed = {"pandas", *task.allows} - set(task.ruled_out)
+        self.banned = {name: told for name, told in LIBRARIES.items() if name not in allowed}
+        self.banned["regressionlab"] = "regressionlab"
         self.ran: dict[CodeType, dict[str, Any]] = {}  # the student's code, with its globals
         answer = getattr(answer, "func", answer)
         module = getattr(answer, "__module__", None) or ""
-        self.library = _library_of(module) or self._routine(answer, "")
+        self.library = self.banned.get(_library_of(module)) or self._routine(answer, "")
 
     def on_event(self, frame: FrameType, event: str, argument: Any) -> None:
         if event != "call" or self.library:
             return
-        code = frame.f_code
-        if is_students(code.co_filename):
+        code, module = frame.f_code, frame.f_globals.get("__name__") or ""
+        library = _library_of(module)
+        if not library and is_students(code.co_filename):
             self.ran[code] = frame.f_globals
             # A call to a ufunc makes no event, so look for its name.
             for name in code.co_names if self.routines else ():
                 self.library = self.library or self._routine(frame.f_globals.get(name), name)
             return
-        module = frame.f_globals.get("__name__", "")
-        library = _library_of(module)
+        offence = self.banned.get(library)
         if code.co_name in self.routines and module.startswith("scipy."):
-            library = f"SciPy's {code.co_name}"
-        if library and code.co_name != "__getattr__" and _called_by_student(frame):
-            self.library = library
+            offence = f"SciPy's {code.co_name}"
+        if offence and code.co_name != "__getattr__" and _called_by_student(frame):
+            self.library = offence
 
     def calls(self) -> list[str]:
         """The global names by which the student's code reached functions of theirs that ran."""
@@ -95,4 +110,6 @@ def _called_by_student(frame: FrameType) -> bool:
     caller = frame.f_back
     while caller and caller.f_globals.get("__name__", "").startswith("scipy._lib"):  # decorators
         caller = caller.f_back
-    return caller is not None and is_students(caller.f_code.co_filename)
+    if caller is None or _library_of(caller.f_globals.get("__name__") or ""):
+        return False
+    return is_students(caller.f_code.co_filename)

@@ -15,16 +15,14 @@ from regressionlab.grading import Refusal, digest, workspace
 from regressionlab.grading.cells import without_stubs
 from regressionlab.grading.master import Master
 
-MODULES = [f"{part}.py" for part in handouts.PARTS]
-
 
 class Assignment:
-    def __init__(self, course: Any, name: str) -> None:
-        """`course` is nbgrader's `CourseDirectory`."""
+    def __init__(self, course: Any, name: str, source: Path | None = None) -> None:
+        """`course` is nbgrader's `CourseDirectory`. `source` stands in for its `notebooks/`."""
         self.course, self.name = course, name
         self.config = (course.parent or course).config  # its own lacks the other sections
         self.work = Path(course.root, course.autograded_directory).parent
-        self.source = Path(course.root, course.source_directory)
+        self.source = source or Path(course.root, course.source_directory)
         known = lessons.in_folder(self.source)
         if name not in known or not known[name].notebooks():
             choices = ", ".join(known) or "none here"
@@ -91,10 +89,12 @@ class Assignment:
         return self.work / "records" / f"{self.name}.{what}.json"
 
     def files(self, hidden_too: bool = False) -> dict[str, bytes]:
-        """What goes beside the notebook: the lesson's files, but for its own modules."""
+        """What goes beside the notebook. Grading also needs what the hidden parts name."""
         folder = self.lesson.folder
-        names = (path.relative_to(folder).as_posix() for path in self.lesson.files(hidden_too))
-        return {name: (folder / name).read_bytes() for name in names if name not in MODULES}
+        versions = (master.notebook if hidden_too else master.released for master in self.masters)
+        named = handouts.named_by((cell for each in versions for cell in each.cells), folder)
+        paths = {*handouts.files_under(folder / "files"), *named} - {folder / "checks.py"}
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(paths)}
 
     @functools.cached_property
     def given_texts(self) -> set[str]:

@@ -20,6 +20,7 @@ from regressionlab.grading.gradebook import penalties, records, rows
 from regressionlab.grading.gradebook.records import Record
 from regressionlab.grading.gradebook.storing import Result, store
 from regressionlab.grading.intake import choosing, reading
+from regressionlab.grading.running.earlier_releases import EarlierReleases, Work
 from regressionlab.grading.running.exam import Exam
 from regressionlab.grading.running.examining import Examiner, Judged
 from regressionlab.grading.running.kernels import confinement, probe
@@ -106,11 +107,12 @@ def _results(
         idle.put(launcher)
     threads, waiting = ThreadPoolExecutor(len(launchers)), deque(students)
     running: set[Future[Result]] = set()
+    earlier = EarlierReleases(examiners[0].exam, examiners[0].seconds)
 
     def work(student: str) -> Result:
         launcher, result = idle.get(), Result(student, Record(exam=stamp.exam, grader=stamp.grader))
         try:
-            _examine(examiners, launcher, result)
+            _examine(examiners, earlier, launcher, result)
         except Unreadable as problem:
             result.record.problem = str(problem)
         finally:
@@ -127,18 +129,20 @@ def _results(
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _examine(examiners: list[Examiner], launcher: Launcher, result: Result) -> None:
+def _examine(
+    examiners: list[Examiner], earlier: EarlierReleases, launcher: Launcher, result: Result
+) -> None:
     assignment, record = examiners[0].exam.assignment, result.record
     files = reading.files_in(assignment.folder("submitted", result.student))
     record.work = reading.fingerprint(files)
     result.submission = submission = choosing.choose(assignment, files)
     record.chosen, record.files = submission.chosen, list(submission.others)
     record.notes += submission.notes
+    releases = {r for cells in submission.notebooks.values() for c in cells for r in c.releases}
     for examiner in examiners:
-        master = examiner.master
-        result.rebuilt[master] = rebuilt = rebuild(
-            assignment, master, submission.notebooks.get(master.name, [])
-        )
+        master, beside = examiner.master, {}
+        cells = submission.notebooks.get(master.name, [])
+        result.rebuilt[master] = rebuilt = rebuild(assignment, master, cells)
         if master.name in submission.chosen:
             record.notes += rebuilt.notes
             beside = _files_beside(files, submission.chosen[master.name])
@@ -149,6 +153,8 @@ def _examine(examiners: list[Examiner], launcher: Launcher, result: Result) -> N
                 result.judged[question.key] = Judged(
                     Verdict(question.name, Status.NOT_ATTEMPTED), 0
                 )
+        work = Work(master, cells, beside, rebuilt.missing, result.judged)
+        result.waits |= earlier.reasons_to_wait(work, releases, launcher)
 
 
 def _files_beside(files: reading.Files, notebook: str) -> dict[str, bytes]:

@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from regressionlab import sources
 from regressionlab.grading.release.unpacking import is_carrier
 
 CELL_LIMIT = 2000
 _STUB = re.compile(
     r"# YOUR CODE HERE|raise NotImplementedError\(\)|(\w+ = )?\.\.\.|YOUR ANSWER HERE"
 )
-_NAMES_ITS_LESSON = re.compile(r"(from regressionlab import|,) use_lesson\s+use_lesson\(.*\)")
+_NAMES_ITS_LESSON = re.compile(r"(from regressionlab import|,) use_lesson\s+use_lesson\(.*\).*")
 
 
 class Unreadable(Exception):
@@ -29,6 +30,7 @@ class Cell:
     count: int = 0  # the number that Restart and Run All gives a code cell
     saved_errors: list[str] | None = None  # what it raised for the student, if it was ever run
     python: tuple[int, ...] = ()  # the version that saved it, if the notebook says
+    releases: frozenset[str] = frozenset()  # those that its notebook says it is
 
 
 def parse(data: bytes) -> list[Cell]:
@@ -44,6 +46,7 @@ def parse(data: bytes) -> list[Cell]:
         ]
         ignored = {to_cell(fields).source for fields in notebook["cells"] if is_carrier(fields)}
         version = ((notebook.get("metadata") or {}).get("language_info") or {}).get("version")
+        releases = _releases_named(notebook)
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"is cut short, or is not a notebook ({error})") from None
     except (AttributeError, LookupError, TypeError):
@@ -51,7 +54,20 @@ def parse(data: bytes) -> list[Cell]:
     python = tuple(map(int, re.findall(r"\d{1,3}", str(version))[:2]))
     for count, cell in enumerate((c for c in cells if c.kind == "code" and c.source.strip()), 1):
         cell.count, cell.python = count, python
+    for cell in cells:
+        cell.releases = releases
     return [cell for cell in cells if cell.source not in ignored]
+
+
+def _releases_named(notebook: dict[str, Any]) -> frozenset[str]:
+    """An editor may drop the metadata, and a student the cell, so a release is named in both."""
+    stated = str((notebook.get("metadata") or {}).get("regressionlab"))
+    found = re.findall(r"\b[0-9a-f]{12}\b", stated)
+    for cell in notebook["cells"]:
+        found += re.findall(
+            rf"{sources.RELEASE} ([0-9a-f]{{12}})", "".join(cell.get("source") or "")
+        )
+    return frozenset(found)
 
 
 def to_cell(fields: dict[str, Any]) -> Cell:

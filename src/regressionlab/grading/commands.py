@@ -43,10 +43,13 @@ def grade(
     say(f"{name}: {fresh} graded, {len(fine) - fresh} unchanged, {len(troubles)} without a mark.")
     for trouble in (*troubles, *unplaced):
         say(f"  Needs attention: {trouble}")
+    waiting: dict[tuple[str, str], list[str]] = {}
     for student, own in known.items():
         for mark in () if own.problem else own.marks.values():
             if mark.waits not in ("", marks.UNMARKED):
-                say(f"  {student}: {mark.question.name} waits, as {mark.waits}")
+                waiting.setdefault((mark.question.name, mark.waits), []).append(student)
+    for (question, reason), group in waiting.items():
+        say(f"  {', '.join(group)}: {question} waits, as {reason}")
     say(f"Answers that wait for `regressionlab mark`: {sum(own.waiting for own in fine)}")
     say(f"Submissions with repairs or notes: {sum(bool(own.notes) for own in fine)}")
     say(f"Report, which lists them: {os.path.relpath(page)}")

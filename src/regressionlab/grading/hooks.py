@@ -74,10 +74,12 @@ class Release(_TakesOver):
             converter.log.warning("%s is there already. To replace it, add --force.", folder)
             return
         Grader(parent=converter).prove(Exam(assignment))
+        given = releasing.prepare(assignment)
         if not converter.no_database:
             with exclusively(assignment), assignment.gradebook() as book:
                 rows.register(assignment, book)
-        releasing.write(assignment)
+        releasing.write(assignment, given)
+        converter.log.info("%s", given.listing())
         converter.log.info("Wrote %s", folder)
 
 

@@ -1,19 +1,20 @@
 """Try edits on copies of an answer, and add to its verdict what that shows."""
 
 import ast
+import functools
 import inspect
 import random
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from regressionlab.checking import Case, Function, Status, Verdict
+from regressionlab.checking import Case, Key, Status, Verdict
 from regressionlab.checking.forms import close, size
 from regressionlab.checking.judging import is_right
 from regressionlab.checking.limits import Guard
@@ -47,10 +48,17 @@ class Repair(NamedTuple):
 
 
 def locate(
-    exercise: Function, answer: Any, cases: list[Case], verdict: Verdict, helpers: dict[Any, bool]
+    key: Key,
+    draws: Callable[[], list[Key]],
+    answer: Any,
+    verdict: Verdict,
+    helpers: dict[Any, bool],
 ) -> None:
-    """`helpers` says, for the code of each other answer that this one calls, whether it passes."""
-    search = Search(exercise, answer, cases, verdict, helpers)
+    """`draws` gives the exercise's other draws, on which an edit must also pass.
+
+    `helpers` says, for the code of each other answer that this one calls, whether it passes.
+    """
+    search = Search(key, draws, answer, verdict, helpers)
     states = np.random.get_state(), random.getstate()
     try:
         # Code that cannot be read or copied gets no advice, which is no error of the student's.
@@ -65,19 +73,19 @@ def locate(
 class Search:
     def __init__(
         self,
-        exercise: Function,
+        key: Key,
+        draws: Callable[[], list[Key]],
         answer: Any,
-        cases: list[Case],
         verdict: Verdict,
         helpers: dict[Any, bool],
     ) -> None:
-        self.exercise, self.answer, self.verdict, self.helpers = exercise, answer, verdict, helpers
-        self.cases, self.case = cases, cases[verdict.failed[0]]
+        self.key, self.answer, self.verdict, self.helpers = key, answer, verdict, helpers
+        self.cases, self.case = key.cases, key.cases[verdict.failed[0]]
         self.sources: list[Source] = []
         self.repairs: list[Repair] = []
         self.seen: list[tuple[str, str]] = []  # lines to quote if no edit is found
         self._mended: set[tuple[Source, int]] = set()
-        self._draws: list[list[Case]] = []
+        self._draws = functools.cache(draws)  # in a clone they are compiled when first needed
         self._patience = 0.03
 
     def run(self) -> None:
@@ -190,7 +198,7 @@ class Search:
             was_cut = False
             with suppress(Exception, SystemExit, GivenUp):
                 result = call(Copier(edited, range=shortened).copy(self.answer), case, *limits)
-                if is_right(self.exercise, case, result):
+                if is_right(self.key, case, result):
                     return True
                 if was_cut:
                     goal = flat(case.expected)
@@ -201,10 +209,8 @@ class Search:
         return False
 
     def _all_cases(self) -> Iterator[Case]:
-        for seed in range(FRESH_DRAWS):
-            if seed == len(self._draws):
-                self._draws.append(self.exercise.draw(np.random.default_rng([seed, 1])))
-            yield from filter(_is_small, self._draws[seed])
+        for draw in self._draws()[:FRESH_DRAWS]:
+            yield from filter(_is_small, draw.cases)
         yield from filter(_is_small, self.cases)
 
     def conclude(self) -> None:

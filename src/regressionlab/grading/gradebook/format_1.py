@@ -10,7 +10,7 @@ from regressionlab.grading.assignment import Assignment, text_digest
 from regressionlab.grading.gradebook import answer_cells
 from regressionlab.grading.intake import reading
 
-EXAM = "format 1"
+EXAM = "older"
 """Its checks are not known, so its marks stand until the work is next graded."""
 _DOCUMENTS = (".doc", ".docx", ".heic", ".jpeg", ".jpg", ".odt", ".pdf", ".png")
 

@@ -102,7 +102,7 @@ def of_class(
             reading.files_in(assignment.folder("submitted", student))
         ):
             own.problem = "has not been graded since the work changed"
-        elif not (is_whole and record.is_for(exam.marks_depend_on, assignment)):
+        elif not (is_whole and record.is_for(exam)):
             own.problem = "has not been graded since the questions or their checks changed"
         else:
             own.problem = record.problem

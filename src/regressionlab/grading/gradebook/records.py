@@ -8,8 +8,10 @@ from typing import Any
 from regressionlab.grading import Refusal, digest, workspace
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.gradebook import format_1
+from regressionlab.grading.running.exam import Exam
 
-FORMAT = 2
+FORMAT = 3
+OLDER_EXAM = format_1.EXAM
 
 
 @dataclass
@@ -45,11 +47,11 @@ class Record:
     files: list[str] = field(default_factory=list)  # that could hold a written answer
     entries: dict[str, Entry] = field(default_factory=dict)  # dropped questions' too
 
-    def is_for(self, exam: str, assignment: Assignment) -> bool:
+    def is_for(self, exam: Exam) -> bool:
         """Whether its automatic marks come from today's questions and checks."""
-        if self.exam != format_1.EXAM:
-            return self.exam == exam
-        asked = {(key, question.points) for key, question in assignment.questions.items()}
+        if self.exam != OLDER_EXAM:
+            return self.exam == exam.marks_depend_on
+        asked = {(key, question.points) for key, question in exam.assignment.questions.items()}
         return asked <= {(key, e.points) for key, e in self.entries.items()} or bool(self.problem)
 
 
@@ -63,6 +65,8 @@ def load(assignment: Assignment, student: str) -> Record:
     )
     if "format" not in fields:
         fields = format_1.upgraded(assignment, student, fields)
+    elif fields["format"] == 2:  # it differs only in how `exam` was worked out
+        fields |= {"format": FORMAT, "exam": OLDER_EXAM if fields["exam"] else ""}
     elif fields["format"] > FORMAT:
         raise Refusal(f"{assignment.work} was written by a newer regressionlab. Upgrade this one.")
     entries = {key: Entry(**entry) for key, entry in fields.pop("entries", {}).items()}

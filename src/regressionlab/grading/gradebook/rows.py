@@ -26,6 +26,7 @@ def register(assignment: Assignment, book: Any) -> None:
     """
     db, masters = book.db, {master.name: master for master in assignment.masters}
     entry = db.query(api.Assignment).filter_by(name=assignment.name).first()
+    was_given_out = bool(entry and entry.notebooks)
     if entry is None:
         db.add(entry := api.Assignment(assignment.name, course_id=book.course_id))
     notebooks = {notebook.name: notebook for notebook in entry.notebooks}
@@ -41,7 +42,7 @@ def register(assignment: Assignment, book: Any) -> None:
         db.add(notebooks.setdefault(name, api.Notebook(name=name, assignment=entry)))
     for name, notebook in notebooks.items():
         added = _register_cells(db, notebook, masters.get(name), changes["shelf"])
-        changes["added"] += added if is_graded else []
+        changes["added"] += added if was_given_out else []
     for name in gone:
         for row in (*notebooks[name].submissions, notebooks[name]):
             db.delete(row)

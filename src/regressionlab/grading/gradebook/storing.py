@@ -20,6 +20,8 @@ from regressionlab.grading.master import Master
 from regressionlab.grading.running.examining import Judged
 from regressionlab.grading.running.rebuilding import Rebuilt
 
+_EARNED_MORE = "it earned more by the checks of an earlier regressionlab"
+
 
 @dataclass
 class Result:
@@ -28,6 +30,7 @@ class Result:
     submission: Submission = field(default_factory=Submission)
     rebuilt: dict[Master, Rebuilt] = field(default_factory=dict)
     judged: dict[str, Judged] = field(default_factory=dict)
+    waits: dict[str, str] = field(default_factory=dict)  # for having an earlier release
 
 
 def store(assignment: Assignment, ledger: rows.Ledger, result: Result, is_known: bool) -> None:
@@ -82,11 +85,22 @@ def _entries(
             and f"{master.name}/{master.cells[place].grade_id}" in added_late
             for place in asked
         ):
-            entry.waits = "it was added after grading began, and this notebook does not have it"
+            entry.waits = "it was added after the first release, and this notebook does not have it"
+        entry.waits = result.waits.get(key, entry.waits)
         # The same files hold the same answer, whatever has become of the master or of this code.
         if old and (old.seen == seen or old.work == result.record.work):
             entry.answer, entry.blank = old.answer, old.blank or entry.blank
+            if _earned_more_before_the_upgrade(before, old, entry):
+                entry.waits = _EARNED_MORE
     return entries
+
+
+def _earned_more_before_the_upgrade(before: Record, old: Entry, entry: Entry) -> bool:
+    """No key was kept of what such a student was given, so their old mark must speak for it."""
+    if entry.share is None or entry.share == 1:
+        return False
+    is_less = before.exam == records.OLDER_EXAM and entry.share < (old.share or 0)
+    return is_less or old.waits == _EARNED_MORE
 
 
 def _settle(

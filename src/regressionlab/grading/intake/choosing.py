@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from regressionlab.grading import cells, digest
-from regressionlab.grading.assignment import MODULES, Assignment
+from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.cells import Cell, Unreadable
 from regressionlab.grading.intake import reading
 from regressionlab.grading.master import Master, Role
+
+_LESSONS_MODULES = ("checks.py", "data.py", "drills.py", "explorers.py", "public.py")
+"""A student may hand these back with the notebook. They hold no answer."""
 
 
 @dataclass
@@ -23,7 +26,7 @@ def choose(assignment: Assignment, files: reading.Files) -> Submission:
     submission, broken = Submission(), {}
     candidates: dict[Master, dict[str, list[Cell]]] = {master: {} for master in assignment.masters}
     for name, data in reading.unpacked(files).items():
-        if name in (*reading.RECEIPTS, *MODULES) or digest(data) in assignment.given_texts:
+        if name in (*reading.RECEIPTS, *_LESSONS_MODULES) or digest(data) in assignment.given_texts:
             continue
         submission.others[name] = data
         try:

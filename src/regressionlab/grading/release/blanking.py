@@ -1,4 +1,4 @@
-"""Turn a master into a student's notebook. The wheel's build uses this file on its own."""
+"""Turn a master into a student's notebook."""
 
 import re
 from typing import Any

@@ -16,7 +16,7 @@ def is_carrier(cell: dict[str, Any]) -> bool:
 
 
 # This text is copied into the cell, so it must stand alone.
-def _unpack_regressionlab(packed: str, lesson: str, beside: list[str]) -> None:
+def _unpack_regressionlab(packed: str, lesson: str, release: str, beside: list[str]) -> None:
     import base64
     import importlib
     import io
@@ -49,4 +49,4 @@ def _unpack_regressionlab(packed: str, lesson: str, beside: list[str]) -> None:
             here.write_bytes(ours)
         elif here.read_bytes() != ours:
             print(f"Your {name} is not this lesson's. Rename it, and run this cell again.")
-    print("Ready. Run this cell again after each restart.")
+    print(f"Ready: {lesson}, release {release}. Run this cell again after each restart.")

@@ -11,6 +11,7 @@ from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.cells import without_stubs
 from regressionlab.grading.gradebook import answer_cells
 from regressionlab.grading.gradebook.marks import Marks
+from regressionlab.grading.gradebook.records import Entry
 
 LONG_PROSE = 120
 """Characters, not counting spaces."""
@@ -60,15 +61,18 @@ def _signs(
                 name = mark.question.name
                 if not mark.verdict and len(bare := without_stubs(text).casefold()) >= LONG_PROSE:
                     yield "prose", bare, Evidence(f"the same long answer to {name}", text)
-                elif mark.verdict and _is_unexplained(mark.verdict):
+                elif _is_unexplained(marks.record.entries[key]):
                     stub = "\n".join(master.blank_cells[p].source for p in mark.question.answers)
                     if len(typed := _typed(text, stub)) >= LONG_CODE:
                         what = f"the same unusual wrong code for {name}"
                         yield "code", " ".join([key, *typed]), Evidence(what, text)
 
 
-def _is_unexplained(verdict: dict[str, str]) -> bool:
-    return verdict["status"] not in (Status.RIGHT, Status.NOT_ATTEMPTED) and not verdict["slip"]
+def _is_unexplained(entry: Entry) -> bool:
+    """An answer that waits has a cause, such as an earlier release, that many may share."""
+    if not entry.verdict or entry.waits or entry.verdict["slip"]:
+        return False
+    return entry.verdict["status"] not in (Status.RIGHT, Status.NOT_ATTEMPTED)
 
 
 def _typed(source: str, stub: str) -> list[str]:

@@ -5,57 +5,65 @@ import contextlib
 import functools
 import re
 import sys
-import zlib
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import CodeType
-from typing import Any
 
 import cloudpickle
-import numpy as np
 
-from regressionlab import checking, lessons
-from regressionlab.checking import Status, Verdict
+from regressionlab import bank, checking, handouts, lessons
+from regressionlab.bank_cache import Order
+from regressionlab.checking import Key, Status, Verdict
 from regressionlab.checking.plain import Outcome, dumps
+from regressionlab.checking.watching import LESSON_PACKAGES
 from regressionlab.grading import Refusal, digest, workspace
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.master import Role
+from regressionlab.grading.release import markers
 from regressionlab.grading.running.kernels.steps import LENT
 
 
 class Exam:
+    """Its keys are compiled when they are first needed, which may raise `Refusal`."""
+
     def __init__(self, assignment: Assignment) -> None:
-        self.assignment, seed = assignment, workspace.grading_seed(assignment.work)
+        self.assignment = assignment
         self._verdicts: dict[str, Verdict] = {}
+
+    @functools.cached_property
+    def _bank(self) -> bank.Data:
+        """Slips are proven on the first draw, as in a clone. The last is the secret one."""
+        seeds = 0, workspace.grading_seed(self.assignment.work)
+        hiding = markers.pairs(self.assignment.config)[1]
         try:
-            self.exercises = assignment.lesson.exercises
-            with assignment.lesson.mistakes():
-                self.cases = {
-                    name: exercise.draw(np.random.default_rng([seed, zlib.crc32(name.encode())]))
-                    for name, exercise in self.exercises.items()
-                }
+            return self.assignment.lesson.bank(Order(seeds, hiding=hiding))
         except lessons.LessonError as error:
             raise Refusal(str(error)) from None
 
+    @functools.cached_property
+    def keys(self) -> dict[str, Key]:
+        restore = self.assignment.lesson.restore
+        return {name: restore(draws[-1]) for name, draws in self._bank["exercises"].items()}
+
     def judge(self, name: str, outcome: Outcome) -> Verdict:
         """Most of a class gives the same results, which are judged once."""
-        if (key := digest(name, dumps(outcome).encode())) not in self._verdicts:
-            self._verdicts[key] = replace(self._judge(name, outcome), failure=None)
-        return replace(self._verdicts[key])
+        if (seen := digest(name, dumps(outcome).encode())) not in self._verdicts:
+            self._verdicts[seen] = replace(self._judge(name, outcome), failure=None)
+        return replace(self._verdicts[seen])
 
     def _judge(self, name: str, outcome: Outcome) -> Verdict:
         try:
-            return checking.judge(self.exercises[name], self.cases[name], outcome)
+            return checking.judge(self.keys[name], outcome)
         except Exception:  # results of a number or shape that running an answer never gives
             return Verdict(name, Status.CRASHED, "What it returned could not be judged.")
 
     @functools.cached_property
     def tasks(self) -> dict[str, bytes]:
         """The inputs alone. A kernel cannot import the lesson, so its functions go by value."""
-        if checks := self.assignment.lesson.module("checks"):
-            cloudpickle.register_pickle_by_value(sys.modules[str(checks.__package__)])
-        return {n: cloudpickle.dumps(e.task(self.cases[n])) for n, e in self.exercises.items()}
+        tasks = {name: key.task() for name, key in self.keys.items()}
+        for name, module in list(sys.modules.items()):
+            if name.startswith(LESSON_PACKAGES):
+                cloudpickle.register_pickle_by_value(module)
+        return {name: cloudpickle.dumps(task) for name, task in tasks.items()}
 
     @functools.cached_property
     def files(self) -> dict[str, bytes]:
@@ -76,16 +84,16 @@ class Exam:
     @functools.cached_property
     def _lenders(self) -> list[tuple[lessons.Lesson, set[str], list[Path]]]:
         found = []
-        for lesson in lessons.installed().values():
-            paths = [*lesson.folder.glob("data.py"), *lesson.folder.glob("files/*.*")]
+        for lesson in self.assignment.lesson.others():
+            paths = [*lesson.folder.glob("data.py"), *handouts.files_under(lesson.folder / "files")]
             with contextlib.suppress(lessons.LessonError):
                 names = {*lesson.offers("data"), *(p.stem for p in paths if p.suffix == ".dat")}
-                found += [(lesson, names, paths)] * (lesson.name != self.assignment.name)
+                found.append((lesson, names, paths))
         return found
 
     @functools.cached_property
     def marks_depend_on(self) -> str:
-        """Questions, tests, provided code, data and cases; not prose, comments, hints or slips."""
+        """Questions, tests, provided code, data and keys; not prose, comments, hints or slips."""
         assignment = self.assignment
         code = [
             _code(master.cells[place].source)
@@ -99,28 +107,26 @@ class Exam:
             ],
             list(filter(None, code)),
             *(_code(data) if name.endswith(".py") else data for name, data in self.files.items()),
-            *(part for name in self.exercises for part in self._rule_of(name)),
+            self._bank["rules"],
+            [_code(path.read_bytes()) for path in self._judging_code()],
         )
 
-    def _rule_of(self, name: str) -> Iterator[Any]:
-        fields = vars(self.exercises[name])
-        yield [name, *(fields.get(key) for key in ("tolerance", "any_length", "ruled_out"))]
-        yield [[pick for pick in one if not one[pick]] for one in fields.get("questions", ())]
-        yield from _parts(fields["accepts"], set())
-        for case in self.cases[name]:
-            yield from _parts([case.expected, case.inputs], set())
+    def _judging_code(self) -> list[Path]:
+        """The modules that keys name, each with the data module that it may import."""
+        paths = set()
+        for lesson, module in bank.modules_used(list(self._bank["exercises"].values())):
+            folder = self.assignment.source / lesson
+            paths |= {folder / f"{module}.py", *folder.glob("data.py")}
+        return sorted(paths)
 
     @functools.cached_property
     def messages_depend_on(self) -> str:
         """When this changes, marks stand until the next run, which grades everyone again."""
-        folders = (
-            Path(checking.__file__).parent,
-            Path(__file__).parent,
-            self.assignment.lesson.folder,
-        )
+        folders = Path(checking.__file__).parent, Path(__file__).parent
         paths = (path for folder in folders for path in sorted(folder.rglob("*.py")))
         # Parsing all of these would take longer than grading ten notebooks.
-        return digest(*(re.sub(rb"\s+#.*|\s+(?=\n)", b"", b"\n" + p.read_bytes()) for p in paths))
+        code = (re.sub(rb"\s+#.*|\s+(?=\n)", b"", b"\n" + path.read_bytes()) for path in paths)
+        return digest(*code, self._bank["exercises"])
 
 
 @functools.cache
@@ -134,30 +140,6 @@ def _code(source: str | bytes) -> str:
         if isinstance(node, ast.Module | ast.FunctionDef) and ast.get_docstring(node):
             del node.body[0]
     return ast.unparse(tree)
-
-
-def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
-    """A value as pieces to digest. A function is its instructions, and the values that it names."""
-    if isinstance(value, np.ndarray | np.generic | float):
-        array = np.asarray(value)
-        # Single precision, so that the last bits of a library's arithmetic do not count.
-        with np.errstate(all="ignore"):
-            rounded = (array.round(10) + 0.0).astype("f4") if array.dtype.kind == "f" else array
-        yield rounded.tobytes() if array.dtype.kind != "O" else str(array)
-    elif isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _parts(item, seen)
-    elif isinstance(value, CodeType):
-        yield from (value.co_code, value.co_names)
-        yield from _parts([c for c in value.co_consts if not isinstance(c, str)], seen)
-    elif value is None or isinstance(value, int | str):
-        yield value
-    elif id(value) not in seen and callable(value):
-        seen.add(id(value))
-        if hasattr(value, "__code__") and value.__module__.startswith(lessons.__name__):
-            named = [value.__globals__.get(name) for name in value.__code__.co_names]
-            held = [cell.cell_contents for cell in value.__closure__ or ()]
-            yield from _parts([value.__code__, value.__defaults__, named, held], seen)
 
 
 def results_digest(outcomes: list[Outcome]) -> str:

@@ -100,7 +100,8 @@ class Examiner:
             run(rebuilt.program)
             # An answer also counts as it stands at the end, which is what `progress()` tries.
             again = [line for key, line in retry.items() if not _best(attempts[key]).verdict.right]
-            if again or rebuilt.lost:
+            # The model gets no such second try, since its key was made from how it ends.
+            if self.is_proven and (again or rebuilt.lost):
                 run([*rebuilt.lost, Line(Step(""), {}), *again])
         judged = {key: _best(found) for key, found in attempts.items()}
         failed = {own.verdict.name for own in judged.values() if not own.verdict.right}
@@ -137,6 +138,8 @@ class Examiner:
             own.waits = f"its test gave a score of {score:g}" * (score > question.points)
         elif wrong or not is_whole:
             own.score, has_failed = 0.0, True
+        if wrong and wrong.status is Status.UNDECIDED:
+            own.waits = wrong.message[0].lower() + wrong.message[1:].removesuffix(".")
         if has_failed or own.score < question.points:
             is_blank = ran.errors[:1] == ["NotImplementedError"]
             own.verdict = wrong or Verdict(question.name, Status.WRONG, _OWN_TEST)
@@ -148,7 +151,12 @@ class Examiner:
 def _best(attempts: list[Judged]) -> Judged:
     return max(
         attempts,
-        key=lambda a: (a.score, a.verdict.right, a.verdict.status is not Status.NOT_ATTEMPTED),
+        key=lambda a: (
+            a.score,
+            a.verdict.right,
+            bool(a.waits),
+            a.verdict.status is not Status.NOT_ATTEMPTED,
+        ),
     )
 
 

@@ -147,7 +147,10 @@ def _with_output(ran: Ran, shown: dict[str, Any]) -> Ran:
 
 
 def _without_smuggling(outcome: Outcome, source: str) -> Outcome:
-    """Feedback quotes these texts, so keep only those that cannot carry a hidden input out."""
+    """Feedback quotes these texts, so keep only those that cannot carry a hidden input out.
+
+    An error's message stays, for slips to read. It is among the details, which feedback omits.
+    """
 
     def written(text: str, otherwise: str = "") -> str:
         return text if text in source else otherwise
@@ -155,7 +158,9 @@ def _without_smuggling(outcome: Outcome, source: str) -> Outcome:
     def cleaned(result: Any) -> Any:
         if isinstance(result, Crash):
             error = result.error if result.error in _ERRORS else written(result.error, "an error")
-            return Crash(error, "", written(result.line), written(result.helper))
+            return Crash(
+                error, str(result.message)[:300], written(result.line), written(result.helper)
+            )
         if isinstance(result, Other):
             return result if result in (BLANK, TOO_LARGE) else Other("an object of another kind")
         return [cleaned(item) for item in result] if isinstance(result, list) else result

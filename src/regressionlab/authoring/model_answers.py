@@ -1,0 +1,93 @@
+"""Run a lesson's masters, and see what each `check` is given. Those are the model answers."""
+
+import copy
+import random
+import shutil
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import regressionlab
+from regressionlab import handouts, lessons, tutor
+from regressionlab.authoring.cells import fresh_names, run_cell
+from regressionlab.lessons import Lesson, LessonError
+
+
+@dataclass
+class Asked:
+    answer: Any
+    place: str
+    prompt: str  # the prose since the question before
+    is_hidden: bool  # whether only hidden tests check it
+
+
+def asked_by(lesson: Lesson, hiding: tuple[str, str]) -> tuple[dict[str, Asked], dict[str, Any]]:
+    """By exercise; and every name that the masters define. The working folder must be a spare."""
+    masters = {path: handouts.cells_of(path) for path in lesson.notebooks()}
+    every_cell = [cell for cells in masters.values() for cell in cells]
+    for path in {
+        *handouts.public_half(lesson.folder),
+        *handouts.named_by(every_cell, lesson.folder),
+    }:
+        (target := path.relative_to(lesson.folder)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+    lessons.pin(lesson)
+    recorder = _Recorder(hiding)
+    vars(regressionlab)["check"] = vars(tutor)["check"] = recorder.check
+    defined: dict[str, Any] = {}
+    for path, cells in masters.items():
+        defined |= recorder.run(path, cells)
+    return recorder.asked, defined
+
+
+class _Recorder:
+    def __init__(self, hiding: tuple[str, str]) -> None:
+        self.asked: dict[str, Asked] = {}
+        self._hiding = hiding
+
+    def run(self, path: Path, cells: list[dict[str, Any]]) -> dict[str, Any]:
+        """As in grading, an error stops nothing, unless it is in an answer or in a graded test."""
+        random.seed(0)
+        np.random.seed(0)
+        names, self._prose, follows_a_question = fresh_names(), "", False
+        roles = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
+        last = max((n for n, cell in enumerate(cells) if "check" in cell["source"]), default=-1)
+        earlier_error = ""
+        for number, (cell, role) in enumerate(zip(cells[: last + 1], roles, strict=False), 1):
+            if cell["cell_type"] == "markdown" and not role.get("solution"):
+                self._prose = cell["source"] if follows_a_question else self._prose + cell["source"]
+                follows_a_question = False
+            elif cell["cell_type"] == "code" and not role.get("task"):
+                self._source, self._is_an_answer = cell["source"], bool(role.get("solution"))
+                self._label = f"{path}, cell {role.get('grade_id') or number}"
+                if error := self._error_of_running(names):
+                    if role.get("grade") and not role.get("solution"):
+                        raise LessonError(f"The model solution fails. {earlier_error}{error}")
+                    earlier_error = earlier_error or f"{error}\n"
+            follows_a_question |= bool(role.get("grade"))
+        return names
+
+    def _error_of_running(self, names: dict[str, Any]) -> str:
+        try:
+            run_cell(self._source, self._label, names)
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f", line {frame.lineno}" for frame in frames if frame.filename == self._label]
+            return f"{self._label}{''.join(lines[:1])}: {type(error).__name__}: {error}"
+        return ""
+
+    def check(self, name: str, answer: Any) -> None:
+        """Stands in for `check`, however the master spells that."""
+        stack = traceback.walk_stack(None)
+        lines = [line for frame, line in stack if frame.f_code.co_filename == self._label]
+        above = "\n".join(self._source.split("\n")[: lines[-1] if lines else None])
+        begin, end = self._hiding
+        is_hidden = self._is_an_answer or above.count(begin) > above.count(end)
+        if name in self.asked:
+            self.asked[name].is_hidden &= is_hidden
+        else:  # a later cell may change a value in place
+            kept = answer if callable(answer) else copy.deepcopy(answer)
+            self.asked[name] = Asked(kept, self._label, self._prose, is_hidden)

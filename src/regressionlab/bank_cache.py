@@ -1,0 +1,101 @@
+"""Get the bank of a lesson that has its private half: compile it, unless that has been done.
+
+Compiling runs the master, so it has a process and a folder of its own. What comes of it is kept in
+the lesson's `__pycache__`, until a file that it was made from changes.
+"""
+
+import contextlib
+import functools
+import json
+import os
+import tempfile
+import zlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from regressionlab import apart, bank, handouts, sources
+
+_in_memory: dict[Path, bank.Data] = {}
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to compile."""
+
+    seeds: tuple[int, ...] = (0,)  # one for each draw
+    only: str = ""  # the name of an exercise, or "" for all
+    proven: int = 1  # on how many of the draws each slip must be seen to work
+    hiding: tuple[str, str] = ("BEGIN HIDDEN TESTS", "END HIDDEN TESTS")
+
+
+class NotCompiled(Exception):
+    """The message names the mistake in the lesson, and its line."""
+
+
+def get(folder: Path, order: Order) -> bank.Data:
+    request, made_from = json.dumps(asdict(order)), _state_of(folder)
+    path = folder / "__pycache__" / f"bank-{zlib.crc32(request.encode()):08x}.json"
+
+    def is_current(data: bank.Data) -> bool:
+        return data.get("made from") == [request, made_from]
+
+    if not is_current(data := _in_memory.get(path, {})):
+        with contextlib.suppress(OSError, ValueError):
+            data = json.loads(path.read_bytes())
+    if not is_current(data):
+        data = _compile(folder, order) | {"made from": [request, made_from]}
+        with contextlib.suppress(OSError):  # a clone may be read-only
+            _save(path, data)
+    _in_memory[path] = data
+    return data
+
+
+def _state_of(folder: Path) -> list[Any]:
+    state: list[Any] = [_state_of_the_package()]
+    for each in sources.folders(folder):
+        state.append(each.name)
+        masters = handouts.notebooks(each)
+        for path in handouts.files_under(each):
+            status = path.stat()
+            if path in masters:  # JupyterLab saves an open one every two minutes
+                state.append([path.name, _text_digest(path, status.st_mtime_ns, status.st_size)])
+            elif path.suffix != ".ipynb":
+                state.append([path.name, status.st_mtime_ns, status.st_size])
+    return state
+
+
+@functools.lru_cache(64)
+def _text_digest(master: Path, *version: int) -> int:
+    return zlib.crc32(sources.text_of(master))
+
+
+@functools.cache
+def _state_of_the_package() -> list[Any]:
+    package = Path(__file__).parent
+    patterns = ("bank.py", "authoring/*.py", "checking/*.py", "datasets/*.py")
+    paths = sorted(path for pattern in patterns for path in package.glob(pattern))
+    return [np.__version__, zlib.crc32(b"".join(path.read_bytes() for path in paths))]
+
+
+def _compile(folder: Path, order: Order) -> bank.Data:
+    request = {"folder": str(folder.absolute()), "order": asdict(order)}
+    try:
+        # As in grading, explorers and the cells under `if ready` are skipped.
+        data: bank.Data = apart.ask(
+            "regressionlab.authoring", request, NBGRADER_EXECUTION="autograde"
+        )
+    except apart.NoReply as trouble:
+        raise NotCompiled(f"The master in {folder} was run, and {trouble}") from None
+    if "mistake" in data:
+        raise NotCompiled(data["mistake"])
+    return data
+
+
+def _save(path: Path, data: bank.Data) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as partial:
+        partial.write(json.dumps(data))
+    os.replace(partial.name, path)
