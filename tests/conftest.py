@@ -38,3 +38,12 @@ def course(tmp_path):
     from tests.course import Course
 
     return Course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def dist(tmp_path_factory, worker_id):
+    """A folder with an sdist and a wheel. All workers share it, as building takes a while."""
+    from tests import building
+
+    folder = tmp_path_factory.getbasetemp()
+    return building.once(folder if worker_id == "master" else folder.parent)

@@ -17,13 +17,17 @@ from pathlib import Path
 
 import nbformat
 
-from regressionlab.grading.release import blanking
+from regressionlab import lessons
+from regressionlab.bank_cache import Order
+from regressionlab.grading.release import blanking, releasing
 from regressionlab.grading.running.kernels import confinement
 from tests import masters
 
 TOPIC, FILENAME = "01_least_squares", "least_squares.ipynb"
 PROGRAMS = Path(sysconfig.get_path("scripts"))
 CAN_CONFINE = not confinement.lacking()
+SEED = 2**100 + 7
+"""For grading. Since every course has it, a lesson is compiled once, and copied with its bank."""
 
 
 @functools.cache
@@ -129,7 +133,8 @@ class Course:
         self.root, self.work = root, root / "work"
         root.mkdir(parents=True, exist_ok=True)
         for topic in topics:
-            shutil.copytree(masters.path_of(topic).parent, root / "notebooks" / topic)
+            lessons.installed()[topic].bank(Order((0, SEED)))
+            masters.copy_lesson(topic, root / "notebooks")
         shutil.copy(masters.ROOT / "nbgrader_config.py", root)
         self.configure(settings + "\nc.Grader.confine = False" * (not CAN_CONFINE))
         # As in an environment that was never activated.
@@ -155,6 +160,8 @@ class Course:
         from regressionlab.grading import Refusal, commands
 
         self.work.mkdir(exist_ok=True)
+        if not (self.work / "seed").exists():
+            (self.work / "seed").write_text(str(SEED))
         if not (self.work / "gradebook.db").exists():
             (self.work / "gradebook.db").write_bytes(_empty_gradebook())
         with chdir(self.root), redirect_stdout(said := io.StringIO()):
@@ -170,6 +177,12 @@ class Course:
 
         with chdir(self.root):
             return commands.open_assignment(topic)[1]
+
+    def release(self, topic=TOPIC):
+        """As `nbgrader generate_assignment` writes it, but in this process. Gives the folder."""
+        assignment = self.assignment(topic)
+        releasing.write(assignment, releasing.prepare(assignment))
+        return self.work / "release" / topic
 
     def known(self, topic=TOPIC):
         """Each student's `Marks`, as feedback and export read them."""

@@ -14,7 +14,8 @@ __all__ = ["rates"]
 def rates():
     return datasets.table(Path(__file__).parent / "files" / "rates.csv")
 """,
-    "drawing.py": "def prices(rng):\n    return rng.uniform(1, 9, 4).round(1)\n",
+    "files/high_resolution.csv": "rate\n0.0312\n",
+    "drawing.py": "def prices(rng):\n    return rng.uniform(1, 9, 4)  # a private module\n",
     # `mse` is also the name of an exercise in 01_least_squares, where it means something else.
     "checks.py": """\
 from regressionlab.checking import Case, Function, Slip, Value
@@ -22,16 +23,16 @@ from .drawing import prices
 
 def _cases(rng):
     for y in (prices(rng), prices(rng)):
-        yield Case(y.var(), y=y)
+        yield Case(y=y)
 
 EXERCISES = [
     Function(
         "mse",
         cases=_cases,
-        slips=(Slip("root", "That is its root.", gives=lambda case: case.expected**0.5),),
+        slips=(Slip("root", "That is its root.", answer=lambda y: y.std()),),
         hints=("Guess the mean price.",),
     ),
-    Value("dearest", case=lambda: Case(500 / 2), hints=("Look at the prices.",)),
+    Value("dearest", hints=("Look at the prices.",)),
 ]
 """,
     "explorers.py": """\
@@ -53,10 +54,15 @@ SOLUTIONS = {
     "dearest": "### BEGIN SOLUTION\ndearest = houses[:, 1].max()  # the top\n### END SOLUTION",
 }
 PRIVATE = "a private remark that no student should ever read"
-LITTER = ("notes.txt", "marks.csv", "scratch.py", ".hidden", "files/solutions.csv", "files/x.csv~")
+LITTER = (
+    *("notes.txt", "marks.csv", "scratch.py", ".hidden", "files/.hidden", "README.md", "answers"),
+    *("old/houses.csv", "data/scratch.py", "houses.html"),
+)
+PUBLIC = {*FILES} - {"checks.py", "drawing.py"}
+SECRETS = (PRIVATE, "a private module", "y.std()", "around the mean", "# the top", "sold by area")
 
 
-def _role(name, **role):
+def role(name, **role):
     plain = {"grade": False, "solution": False, "locked": False, "task": False}
     return {"nbgrader": plain | {"grade_id": name, "schema_version": 3} | role}
 
@@ -65,32 +71,47 @@ def master(names=tuple(SOLUTIONS)):
     cells = [
         new_code_cell(
             "import numpy as np\n\nfrom regressionlab import datasets, explorers, hint\n\n"
+            '# The answers are in marks.csv, as "README.md" says.\n'
             'houses = np.loadtxt("houses.csv", delimiter=",", skiprows=1)\n'
             "rate = datasets.rates().rate[0]"
         )
     ]
     for name in names:
         check = f'from regressionlab import check\n\ncheck("{name}", {name})'
-        cells.append(new_code_cell(SOLUTIONS[name], metadata=_role(name, solution=True)))
-        cells.append(new_code_cell(check, metadata=_role(f"check-{name}", grade=True, points=2)))
+        cells.append(new_code_cell(SOLUTIONS[name], metadata=role(name, solution=True)))
+        cells.append(new_code_cell(check, metadata=role(f"check-{name}", grade=True, points=2)))
     why = "=== BEGIN SOLUTION ===\n\nLarger houses cost more because land is sold by area.\n\n"
     why += "**Mark scheme.** 1 mark for land.\n\n=== END SOLUTION ==="
-    cells.append(new_markdown_cell(why, metadata=_role("why", grade=True, solution=True, points=1)))
+    cells.append(new_markdown_cell(why, metadata=role("why", grade=True, solution=True, points=1)))
     cells.append(new_code_cell("explorers.street(mse)"))
     cells.append(new_code_cell("from regressionlab import progress\n\nprogress()"))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
-def write(parent, topic=TOPIC):
-    folder, text = parent / topic, nbformat.writes(master())
-    copies = ("houses-Copy1.ipynb", "houses.ipynb.bak", ".ipynb_checkpoints/houses.ipynb")
-    files = FILES | dict.fromkeys(("houses.ipynb", *copies, "files/old.json"), text)
+def litter(folder):
+    """What gathers in any lesson's folder, copies of its master too."""
+    (master,) = (path for path in folder.glob("*.ipynb") if path.stem in folder.name)
+    copies = (
+        f"{master.stem}-Copy1.ipynb",
+        f"{master.name}.bak",
+        f".ipynb_checkpoints/{master.name}",
+    )
+    files = dict.fromkeys(copies, master.read_text("utf-8")) | dict.fromkeys(LITTER, PRIVATE)
     files["Untitled.ipynb"] = nbformat.writes(new_notebook(cells=[new_code_cell(f"# {PRIVATE}")]))
-    for name, content in (files | dict.fromkeys(LITTER, PRIVATE)).items():
+    _write(folder, files)
+
+
+def write(parent, topic=TOPIC):
+    _write(folder := parent / "houses", FILES | {"houses.ipynb": nbformat.writes(master())})
+    litter(folder)
+    return folder.rename(parent / topic)
+
+
+def _write(folder, files):
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, "utf-8")
-    return folder
 
 
 def solve(notebook, **answers):
@@ -99,3 +120,8 @@ def solve(notebook, **answers):
         name = cell.metadata.get("nbgrader", {}).get("grade_id")
         cell.source = (SOLUTIONS | answers).get(name, cell.source)
     return notebook
+
+
+def edit(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")

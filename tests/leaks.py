@@ -9,6 +9,7 @@ import zipfile
 
 from bs4 import BeautifulSoup
 
+from regressionlab import lessons
 from tests import masters
 
 
@@ -33,9 +34,19 @@ def secrets_of(topic):
     return secrets_in(masters.path_of(topic))
 
 
+def private_code(checks):
+    """The lines of a `checks.py` that hold its slips, and the heads of its helpers."""
+    lines = map(str.strip, checks.read_text("utf-8").splitlines())
+    return [
+        line for line in lines if re.match(r"(answer=|also=|def _\w+_(cases|slips)).{16}", line)
+    ]
+
+
 def all_secrets():
     answers = "\n".join(p.read_text("utf-8") for p in masters.ROOT.glob("tests/answers/*.py"))
     found = re.findall(r"^(?:right|slip|wrong)\(.{20,}", answers, re.M)
+    found += [f"{topic}/checks.py" for topic in lessons.installed()]
+    found += [s for p in masters.ROOT.glob("notebooks/*/checks.py") for s in private_code(p)]
     return found + [s for p in masters.ROOT.glob("notebooks/*/*.ipynb") for s in secrets_in(p)]
 
 
@@ -48,7 +59,7 @@ def texts(name, data):
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:
             files = [(e.name, archive.extractfile(e).read()) for e in archive if e.isfile()]
         return [text for file in files for text in texts(*file)]
-    found = [data.decode(errors="replace")]
+    found = [data.decode(errors="replace"), f"a file called {name}"]
     if name.endswith(".ipynb"):
         found += ["".join(cell["source"]) for cell in json.loads(data)["cells"]]
     if name.endswith(".html"):

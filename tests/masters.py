@@ -2,12 +2,15 @@
 
 import functools
 import re
+import shutil
 from pathlib import Path
 
 import nbformat
+from traitlets.config import Config
 
 from regressionlab import lessons
 from regressionlab.bank_cache import Order
+from regressionlab.grading.release import blanking, carrying, handout
 
 ROOT = Path(__file__).parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
@@ -17,6 +20,20 @@ NAMES = [name for topic in lessons.installed() for name in lessons.installed()[t
 def path_of(topic):
     (path,) = lessons.Lesson(ROOT / "notebooks" / topic).notebooks()
     return path
+
+
+def copy_lesson(topic, parent):
+    """With its compiled banks, less any that another test is just now saving."""
+    ignore = shutil.ignore_patterns("tmp*", "*.pyc*")
+    return shutil.copytree(ROOT / "notebooks" / topic, parent / topic, ignore=ignore)
+
+
+def released(folder):
+    """A lesson's one notebook, as it is handed out."""
+    lesson = lessons.Lesson(folder)
+    (path,) = lesson.notebooks()
+    versions = nbformat.read(path, 4), blanking.student_version(nbformat.read(path, 4))
+    return carrying.self_contained(handout.prepare(lesson, {path: versions}, Config()), path.name)
 
 
 def read(topic):

@@ -2,7 +2,7 @@
 
 Each model solution is changed in one place at a time. A mutant that passes its check on any of
 three draws is a fault if it fails on any of ten, or differs from the model on resampled rows.
-Eight of the ten are the draws that students get, and grading draws its own in the same way.
+Six of the ten are the draws that students get, and grading draws its own in the same way.
 `--slips` also lists each mutant that is told of a slip, for you to see whether that is true.
 """
 

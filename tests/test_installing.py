@@ -1,5 +1,6 @@
 """What a class installs: a wheel, from the checkout or from an sdist."""
 
+import json
 import os
 import runpy
 import shutil
@@ -14,46 +15,37 @@ import nbclient
 import nbformat
 import pytest
 
-from regressionlab import cli, lessons
+from regressionlab import cli, lessons, sources
+from regressionlab.grading import cells
 from tests import houses, leaks, masters
-
-DELETED = list(lessons.installed())[-1]
-
-
-@pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    """A copy of the checkout, with one lesson added and another deleted."""
-    folder = tmp_path_factory.mktemp("source")
-    for name in ("src", "notebooks", "tests"):
-        shutil.copytree(masters.ROOT / name, folder / name)
-    for path in filter(Path.is_file, masters.ROOT.iterdir()):
-        shutil.copy(path, folder)
-    shutil.rmtree(folder / "notebooks" / DELETED)
-    houses.write(folder / "notebooks")
-    return folder
+from tests.building import DELETED
 
 
-@pytest.fixture(scope="module")
-def dist(source, tmp_path_factory):
-    """`build` makes the sdist, and the wheel from the sdist."""
-    folder = tmp_path_factory.mktemp("dist")
-    command = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source]
-    subprocess.run(command, check=True, capture_output=True)
-    return folder
-
-
-def test_neither_distribution_holds_a_solution_or_a_test(source, dist):
+def test_neither_distribution_holds_a_solution_or_a_test(dist):
     with zipfile.ZipFile(*dist.glob("*.whl")) as wheel, tarfile.open(*dist.glob("*.gz")) as sdist:
         assert [name for name in wheel.namelist() + sdist.getnames() if "tests/" in name] == []
-    added = leaks.secrets_in(source / "notebooks" / houses.TOPIC / "houses.ipynb")
-    assert leaks.found_in(dist.iterdir(), [*leaks.all_secrets(), *added, houses.PRIVATE]) == []
+    assert leaks.found_in(dist.iterdir(), [*leaks.all_secrets(), *houses.SECRETS]) == []
+    for path in dist.iterdir():
+        assert leaks.found_in([path], ["12_houses/bank.json", "0.0312"]) == [
+            "12_houses/bank.json",
+            "0.0312",
+        ]
+
+
+def test_the_build_keeps_the_key_of_the_release_that_its_notebooks_name(dist):
+    with zipfile.ZipFile(*dist.glob("*.whl")) as wheel:
+        notebook = wheel.read(f"regressionlab/notebooks/{houses.TOPIC}/houses.ipynb")
+    stripped = nbformat.reads(notebook, 4) | {"metadata": {}}
+    (release,) = cells.parse(json.dumps(stripped).encode())[0].releases
+    assert release in sources.kept_releases(dist.parent / "source" / "work", houses.TOPIC)
 
 
 @pytest.mark.parametrize("topic", lessons.installed())
 def test_a_packed_master_would_be_noticed(topic, tmp_path):
-    secrets = leaks.secrets_of(topic)
+    folder = masters.copy_lesson(topic, tmp_path)
+    secrets = [*leaks.secrets_of(topic), *leaks.private_code(folder / "checks.py")]
     for kind in ("zip", "gztar"):
-        packed = shutil.make_archive(tmp_path / "x", kind, masters.path_of(topic).parent)
+        packed = shutil.make_archive(tmp_path / "x", kind, folder)
         assert leaks.found_in([Path(packed)], secrets) == secrets
 
 

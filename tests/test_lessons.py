@@ -1,4 +1,4 @@
-"""Finding a notebook's lesson, choosing what students get of it, and `progress`."""
+"""Finding a notebook's lesson, and `progress`."""
 
 import ast
 import graphlib
@@ -9,10 +9,20 @@ import nbformat
 import numpy as np
 import pytest
 
-from regressionlab import check, datasets, explorers, lessons, progress, tutor, use_lesson
+from regressionlab import (
+    bank_cache,
+    check,
+    datasets,
+    explorers,
+    lessons,
+    progress,
+    tutor,
+    use_lesson,
+)
 from regressionlab.grading.release import blanking
 from regressionlab.lessons import Lesson, LessonError
 from tests import houses, masters
+from tests.houses import edit
 
 PACKAGE = masters.ROOT / "src" / "regressionlab"
 
@@ -32,48 +42,9 @@ def shelf(tmp_path, monkeypatch):
     return parent
 
 
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def test_students_get_only_what_the_lesson_uses(shelf):
-    lesson = Lesson(shelf / "12_houses")
-    assert {p.relative_to(lesson.folder).as_posix() for p in lesson.files()} == set(houses.FILES)
-    assert [path.name for path in lesson.notebooks()] == ["houses.ipynb"]
-
-
-@pytest.mark.parametrize(
-    ("line", "given"),
-    [
-        ("open('more/a.csv')", ["a.csv"]),
-        ("open(f'more/{name}.csv')", ["a.csv", "b 2.csv"]),
-        ("Path('more').iterdir()", ["a.csv", "b 2.csv"]),
-        ("# ![](more/b%202.csv)", ["b 2.csv"]),
-        ("print('more', 'data.csv')", []),
-    ],
-)
-def test_ways_to_name_a_file_in_a_folder(shelf, line, given):
-    more = shelf / "12_houses" / "more"
-    more.mkdir()
-    for name in ("a.csv", "b 2.csv"):
-        (more / name).touch()
-    edit(more.parent / "houses.ipynb", "rate = datasets", f"{line}; rate = datasets")
-    assert [path.name for path in Lesson(more.parent).files() if path.parent == more] == given
-
-
-def test_a_file_that_only_a_solution_names_is_for_grading_alone(shelf):
-    lesson = Lesson(shelf / "12_houses")
-    edit(lesson.folder / "houses.ipynb", "# the top", "# from marks.csv")
-    assert set(lesson.files(hidden_too=True)) - set(lesson.files()) == {lesson.folder / "marks.csv"}
-
-
-@pytest.mark.parametrize("name", ["houses.html", "solutions.pdf", "houses.ipynb.bak", "export.md"])
-def test_naming_a_copy_of_the_master_does_not_release_it(shelf, name):
-    lesson = Lesson(shelf / "12_houses")
-    (lesson.folder / name).write_text(houses.SOLUTIONS["mse"] if name == "export.md" else "")
-    edit(lesson.folder / "houses.ipynb", "skiprows=1)", f"skiprows=1)  # {name}")
-    assert lesson.folder / name not in lesson.files(hidden_too=True)
+def rename_dearest(folder):
+    for name in ("checks.py", "houses.ipynb"):
+        edit(folder / name, "dearest", "cheapest")
 
 
 def test_a_shared_name_is_never_guessed(tmp_path, monkeypatch):
@@ -87,7 +58,7 @@ def test_a_shared_name_is_never_guessed(tmp_path, monkeypatch):
 
 
 def test_a_notebook_borrows_data_but_never_a_check(shelf):
-    edit(shelf / "12_houses" / "checks.py", '"dearest"', '"cheapest"')
+    rename_dearest(shelf / "12_houses")
     (shelf / "12_houses" / "data.py").unlink()
     use_lesson("12_houses")
     assert datasets.rates().rate == [0.03]
@@ -104,8 +75,23 @@ def test_a_pinned_lesson_stands(shelf):
 def test_a_master_uses_its_own_folder_as_it_now_is(tmp_path, monkeypatch):
     monkeypatch.chdir(folder := houses.write(tmp_path / "clone"))
     check("dearest", 250)
-    edit(folder / "checks.py", "500 / 2", "1000 / 2")
-    check("dearest", 500)
+    edit(folder / "houses.ipynb", ".max()", ".min()")
+    check("dearest", 110)
+    edit(folder / "houses.csv", "110", "105")
+    check("dearest", 105)
+    edit(folder / "checks.py", "Look at", "Read of")
+    assert lessons.find("dearest").hints == ("Read of the prices.",)
+
+
+def test_a_bank_is_compiled_once_however_often_the_master_is_run_and_saved(shelf, monkeypatch):
+    lesson = Lesson(shelf / "12_houses")
+    before = lesson.bank()
+    notebook = nbformat.read(path := lesson.folder / "houses.ipynb", 4)
+    notebook.cells[0].execution_count = 3
+    nbformat.write(notebook, path)
+    monkeypatch.setattr(bank_cache, "_in_memory", {})
+    monkeypatch.setattr(bank_cache, "_compile", pytest.fail)
+    assert lesson.bank() == before
 
 
 def test_a_students_own_modules_are_no_lesson(tmp_path, monkeypatch):
@@ -132,7 +118,7 @@ def test_a_students_own_modules_are_no_lesson(tmp_path, monkeypatch):
 )
 def test_a_mistake_is_placed_and_spares_other_lessons(shelf, file, old, new, said):
     edit(shelf / "12_houses" / file, old, new)
-    edit(shelf / "13_flats" / "checks.py", '"dearest"', '"cheapest"')
+    rename_dearest(shelf / "13_flats")
     assert lessons.lesson_of("cheapest").name == "13_flats"
     with pytest.raises(LookupError, match="Several lessons"):
         lessons.find("mse")

@@ -1,7 +1,6 @@
 """The masters follow the conventions, and their released versions work and give nothing away."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -31,14 +30,14 @@ def test_conventions(topic):
             items = re.findall(r"(?:scheme.\*\* |\. )(\d+)(?: marks?)? for ", cell.source)
             assert sum(map(int, items)) == masters.grading(cell)["points"], masters.name_of(cell)
     prose = " ".join(cell.source for cell in notebook.cells)
-    assert "except scikit-learn, `scipy.optimize` and `regressionlab`" in prose
+    assert "except scikit-learn, statsmodels, `scipy.optimize` and `regressionlab`" in prose
     assert "three significant digits" in prose
     assert "hint" in masters.solutions(topic)
 
 
 @each_topic
 def test_a_blank_notebook_survives_run_all(topic, tmp_path):
-    folder = shutil.copytree(masters.path_of(topic).parent, tmp_path / topic)
+    folder = masters.copy_lesson(topic, tmp_path)
     notebook = nbclient.execute(Work(topic, solved=False).notebook, cwd=str(folder))
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])

@@ -201,6 +201,6 @@ def test_real_data():
     )
     errors = [
         np.sqrt(np.mean((model("predict_mass")(**case.inputs) - case.expected) ** 2))
-        for case in lessons.find("predict_mass").draw(np.random.default_rng(0))
+        for case in lessons.find("predict_mass").cases
     ]
     states("11_real_data", f"under {np.ceil(max(errors) / 10) * 10:.0f} g is possible")

@@ -9,6 +9,7 @@ from traitlets.config import Config
 from regressionlab import check, hint, lessons, practice, progress, ready, tutor
 from regressionlab.checking.locating import search
 from tests.checking.bugs import cell, verdict_of
+from tests.drills.test_practice import metrics
 
 
 @pytest.fixture(autouse=True)
@@ -86,9 +87,8 @@ def test_a_fault_is_located_in_a_cell_with_magics(shell, monkeypatch, top):
 
 def test_practice_takes_its_numbers_with_or_without_brackets(capsys):
     problem = practice("metrics_by_hand", 1)
-    (case,) = problem.exercise.draw(None)
     capsys.readouterr()
-    problem.check(*case.expected)
+    problem.check(*metrics(problem.question))
     problem.check()
     assert [line[0] for line in capsys.readouterr().out.splitlines()[:2]] == ["✓", "○"]
 

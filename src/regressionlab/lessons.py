@@ -23,7 +23,7 @@ from regressionlab.checking import Key
 from regressionlab.checking.watching import LESSON_PACKAGES
 
 INSTALLED = Path(__file__).parent / "notebooks"
-DRAWS = 8
+DRAWS = 6
 """How many draws of each exercise's cases students get."""
 # A kernel keeps to one of them, so the failing case stays put while the student works on it.
 _DRAW = os.urandom(1)[0]

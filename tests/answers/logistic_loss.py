@@ -141,7 +141,7 @@ def training(skip=0, total=np.sum):
     return softmax_fit
 
 
-right("softmax_fit", training(), training(keep=np.ndarray.tolist, total=np.mean))
+right("softmax_fit", training(), lambda *inputs: training(total=np.mean)(*inputs).tolist())
 wrong("softmax_fit", training(skip=1))
 wrong(
     "softmax_fit",

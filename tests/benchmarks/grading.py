@@ -1,12 +1,14 @@
 """`regressionlab grade` against stock nbgrader, on the same notebooks.
 
-python -m tests.benchmarks.grading [TOPIC ...] [--quick] [--large] [--wrong]
+python -m tests.benchmarks.grading [TOPIC ...] [--quick] [--large] [--wrong] [--imports]
 
-`--quick` gives stock nbgrader 8 notebooks, and works out its time for 60. `--large` also grades
+`--quick` gives stock nbgrader 9 notebooks, and works out its time for 60. `--large` also grades
 600, and 60 through nbgrader with our settings. `--wrong` makes half of the answers wrong.
+`--imports` has one student in three import something from scikit-learn, SciPy or pandas.
 """
 
 import contextlib
+import copy
 import random
 import sys
 import tempfile
@@ -19,6 +21,17 @@ import psutil
 from tests import masters
 from tests.course import TOPIC, Course, Work, points
 
+IMPORTS = [
+    "from sklearn.linear_model import LinearRegression",
+    "import pandas as pd",
+    "from scipy import stats",
+    "from sklearn.metrics import mean_squared_error",
+    "import scipy.optimize",
+    "from sklearn import model_selection, preprocessing",
+    "from sklearn.neighbors import KNeighborsRegressor\nimport pandas",
+    "import sklearn.tree",
+]
+
 
 def submissions(topic, count):
     """Four answers in five are right. The rest are blank, or give a wrong result."""
@@ -30,7 +43,10 @@ def submissions(topic, count):
             stub = blank[name].source
             wrong = stub.replace("raise NotImplementedError()", "return 7").replace("...", "7")
             solved.set(name, rng.choices([right, stub, wrong], weights)[0])
-        yield str(1000 + number), bytes(solved)
+        work = copy.deepcopy(solved)
+        if "--imports" in sys.argv and number % 3 == 0:
+            work.add(rng.choice(IMPORTS), after=next(iter(sources)))
+        yield str(1000 + number), bytes(work)
 
 
 def timed(course, *command):
@@ -92,7 +108,7 @@ def compare(folder, topic):
         plain, _ = through_nbgrader(folder / "plain", topic, stock=False)
         assert plain.marks(topic) == small.marks(topic)
     stock, theirs = through_nbgrader(
-        folder / "stock", topic, True, 8 if "--quick" in sys.argv else 60
+        folder / "stock", topic, True, 9 if "--quick" in sys.argv else 60
     )
     assert stock.marks(topic).items() <= small.marks(topic).items()
     print(f"  The marks are the same. grade is {theirs / seconds:.1f}x quicker.", flush=True)

@@ -5,8 +5,8 @@ import pytest
 import sympy as sp
 
 from regressionlab import lessons
-from regressionlab.checking import Case, Function, Slip, Status, judge, limits, run, showing
-from regressionlab.checking import try_answer as try_exercise
+from regressionlab.checking import Case, Key, Status, judge, limits, run, showing, try_answer
+from regressionlab.checking.key import KnownSlip
 from regressionlab.checking.plain import Outcome
 from tests.checking.bugs import cell
 
@@ -15,13 +15,11 @@ TABLE = np.arange(1.0, 13).reshape(4, 3)
 
 def doubling(*inputs, **options):
     cases = [x if isinstance(x, Case) else Case(2 * x, x=x) for x in inputs]
-    return Function("double", hints=(), cases=lambda rng: cases, **options)
+    return Key("double", "function", cases, **options)
 
 
-def verdict(exercise, answer):
-    return try_exercise(
-        lessons.find(exercise) if isinstance(exercise, str) else exercise, answer, 0
-    )
+def verdict(key, answer):
+    return try_answer(lessons.find(key) if isinstance(key, str) else key, answer)
 
 
 @pytest.mark.parametrize(
@@ -68,8 +66,9 @@ def test_an_excused_case_cannot_name_a_slip():
     def half(x):
         return x * float(1 // int(x) >= 0)
 
-    for excuse in ({"raises": ("ZeroDivisionError",)}, {"despite": lambda case, got: not case.x}):
-        exercise = doubling(1.0, 0.0, slips=(Slip("half", "", lambda case: case.x, **excuse),))
+    raising = KnownSlip("half", "", [[1.0], [0.0]], raises=("ZeroDivisionError",))
+    for slip in (raising, KnownSlip("half", "", [[1.0], None])):
+        exercise = doubling(1.0, 0.0, slips=[slip])
         assert verdict(exercise, half).slip == "half"
         assert not verdict(exercise, lambda x: 2 * half(x)).slip
         assert not verdict(exercise, lambda x: 1 // 0).slip
@@ -127,7 +126,7 @@ def double(x):
 def test_calls_are_known_however_an_answer_ends(ending, monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0.1 if "while" in ending else 10)
     exercise, answer = doubling(1.0), cell(CALLS.format(ending=ending))["double"]
-    assert run(exercise.task(exercise.draw(None)), answer).calls == ["cached", "short"]
+    assert run(exercise.task(), answer).calls == ["cached", "short"]
 
 
 def nest(depth):
@@ -142,9 +141,9 @@ def nest(depth):
 @pytest.mark.parametrize("any_length", [False, True])
 def test_a_huge_result_reaches_no_code_of_the_lesson(result, any_length):
     seen = []
-    look = Slip("look", "", when=lambda case, got: seen.append((got, case.asked)))
+    look = KnownSlip("look", "", [[]], when=lambda case, got: seen.append((got, case.asked)))
     exercise = doubling(TABLE[0], accepts=look.when, slips=(look,), any_length=any_length)
-    found = judge(exercise, exercise.draw(None), Outcome([result], asked=[{"x": [result] * 9}]))
+    found = judge(exercise, Outcome([result], asked=[{"x": [result] * 9}]))
     assert found.status is Status.FORM
     assert seen == [(None, {})]
 
@@ -153,4 +152,4 @@ def test_a_thousand_thresholds_or_lines_are_refused():
     assert verdict("grow_tree", lambda x, y, depth: [x.mean()] * 1000).status is Status.FORM
     exercise = lessons.find("miss_derivative")
     outcome = Outcome([[0.0] * 1000] * 24, lines=[""] * 1000)
-    assert "more than" in judge(exercise, exercise.draw(np.random.default_rng(0)), outcome).message
+    assert "more than" in judge(exercise, outcome).message

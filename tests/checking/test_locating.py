@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from regressionlab import check, ready, tutor
-from regressionlab.checking import Case, Function, judge, run, showing
+from regressionlab import check, lessons, ready
+from regressionlab.checking import Case, Key, showing, try_answer
 from regressionlab.checking.locating import search, trials
 from tests.checking import bugs
 from tests.checking.bugs import cell, verdict_of
@@ -15,7 +15,7 @@ from tests.checking.bugs import cell, verdict_of
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     monkeypatch.setattr(search, "SECONDS", 60)
-    monkeypatch.setattr(tutor, "SEED", 0)
+    monkeypatch.setattr(lessons, "_DRAW", 0)
 
 
 def _cases(rng):
@@ -24,15 +24,14 @@ def _cases(rng):
         yield Case(a @ a - b.sum(), a=a, b=b)
 
 
-SCORE = Function("score", hints=(), cases=_cases)
-"""Stands for an instructor's own exercise."""
-
-
-def located(source, exercise=SCORE, names=None):
-    answer = cell(source, names)[exercise.name]
-    cases = exercise.draw(np.random.default_rng(0))
-    verdict = judge(exercise, cases, run(exercise.task(cases), answer))
-    search.locate(exercise, answer, cases, verdict, {})
+def located(source, cases=_cases, names=None):
+    """As for an instructor's own exercise, which has these cases."""
+    key, *others = (
+        Key("score", "function", list(cases(np.random.default_rng(n)))) for n in range(5)
+    )
+    answer = cell(source, names)["score"]
+    verdict = try_answer(key, answer)
+    search.locate(key, lambda: others, answer, verdict, {})
     return verdict
 
 
@@ -125,9 +124,8 @@ def test_an_edit_that_suits_only_the_first_draw_is_not_believed():
         b = float(rng.integers(1, 99))
         yield Case(b * b + 1, b=b)
 
-    exercise = Function("score", hints=(), cases=cases)
-    (case,) = exercise.draw(np.random.default_rng(0))
-    assert not located(f"def score(b):\n    return {case.expected + 1}", exercise).suspects
+    (case,) = cases(np.random.default_rng(0))
+    assert not located(f"def score(b):\n    return {case.expected + 1}", cases).suspects
 
 
 def test_nothing_is_said_where_many_lines_would_do():
@@ -144,8 +142,7 @@ def test_a_crash_shows_its_shapes_and_the_line_that_caused_it():
 
 def test_the_line_that_makes_a_nan_is_found():
     cases = [Case(1.0, z=2.0), Case(7.5, z=0.0)]
-    exercise = Function("score", hints=(), cases=lambda rng: cases)
-    verdict = located("def score(z):\n    s = np.abs(z) / z\n    return s", exercise)
+    verdict = located("def score(z):\n    s = np.abs(z) / z\n    return s", lambda rng: cases)
     assert verdict.suspects == [("s = np.abs(z) / z", "The first `nan` is made here.")]
 
 

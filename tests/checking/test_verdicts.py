@@ -12,8 +12,9 @@ import sklearn.linear_model
 import sympy as sp
 from scipy.optimize import minimize_scalar as lowest
 from scipy.special import expit as squash
+from statsmodels.regression.linear_model import OLS
 
-from regressionlab import lessons
+from regressionlab import datasets, lessons
 from regressionlab.checking import Status, limits, plain, showing, try_answer
 from regressionlab.checking.forms import to_three_digits
 
@@ -21,7 +22,7 @@ w, Sxx, Sxy = sp.symbols("w Sxx Sxy")
 
 
 def verdict(name, answer):
-    return try_answer(lessons.find(name), answer, 0)
+    return try_answer(lessons.find(name), answer)
 
 
 def slope(x, y):
@@ -176,9 +177,12 @@ def expit(z):
         ("ridge_fit", functools.partial(sklearn.linear_model.ridge_regression), "scikit-learn"),
         (
             "mse",
-            lambda y, f: lessons.lesson_of("mse").module("checks")._metrics(y, f)[0],
+            lambda y, f: to_three_digits(y, f).sum(),
             "regressionlab",
         ),
+        ("mse", lambda y, f: len(datasets.penguins().sex), "datasets"),
+        ("mse", lambda y, f: len(datasets.five_points().x), "datasets"),
+        ("least_squares", lambda X, y: OLS(y, X).fit().params, "statsmodels"),
         ("sigmoid", lambda z: squash(z), "SciPy's expit"),
         ("sigmoid", lambda z: scipy.stats.logistic.cdf(z), "SciPy's logistic"),
     ],

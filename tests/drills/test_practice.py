@@ -66,28 +66,21 @@ SOLVERS = {
 DRILLS = [
     pytest.param(lesson, name, id=name)
     for lesson in lessons.installed().values()
-    for name in lesson.offers("drills")
+    for name in lesson.offers("practice")
 ]
 NAMES = [drill.id for drill in DRILLS]
 
 
-@pytest.mark.parametrize(("lesson", "name"), DRILLS)
+@pytest.mark.parametrize(("lesson", "name"), [drill for drill in DRILLS if drill.id in SOLVERS])
 def test_practice(lesson, name, capsys):
-    """A drill with no solver here is tried on its own expected result."""
-    questions, make = set(), lesson.offers("drills")[name]
-    graded = (
-        lesson.exercises[name].draw(np.random.default_rng(0))[0]
-        if name in SOLVERS and name in lesson.exercises
-        else None
-    )
-    for seed in range(60):
-        problem = make(np.random.default_rng(seed))
+    questions, graded = set(), model(name)
+    for seed in range(len(lesson.offers("practice")[name])):
+        problem = pose(name, seed)
         questions.add(problem.question)
-        (fresh,) = problem.exercise.draw(None)
-        answer = np.array(SOLVERS[name](problem.question) if graded else fresh.expected)
+        answer = np.array(SOLVERS[name](problem.question))
         problem.check(answer)
         assert capsys.readouterr().out == f"✓ `{name}`: right\n"
-        assert not try_answer(problem.exercise, answer + 50, 0).right
+        assert not try_answer(problem.key, answer + 50).right
         if not seed:  # showing a wrong answer may draw a picture, which is slow
             problem.check(answer + 50)
             assert capsys.readouterr().out.startswith("✗")
@@ -96,11 +89,16 @@ def test_practice(lesson, name, capsys):
         shown = np.array([float(Fraction(number)) for number in steps])
         assert all(np.isclose(shown, value, rtol=1e-3).any() for value in answer.ravel())
 
-        if graded and name.startswith("line_"):
-            assert not (fresh.queries[:, None] == graded.queries).all(axis=2).any()
-        elif graded and "y" in fresh.inputs:
-            assert not np.array_equal(fresh.y, graded.y)
-    assert len(questions) >= 15
+        if name.startswith("line_"):
+            asked = lesson.key(name).cases[0].queries
+            assert not (problem.key.cases[0].queries[:, None] == asked).all(axis=2).any()
+        elif name.endswith("by_hand") and answer.size > 1:
+            assert not np.array_equal(answer, graded)
+    assert len(questions) >= 12
+
+
+def test_no_problem_comes_again_before_the_others_have():
+    assert len({pose("metrics_by_hand").question for _ in range(24)}) == 24
 
 
 def test_practice_asks_its_question_or_lists_what_there_is(capsys):
@@ -111,9 +109,9 @@ def test_practice_asks_its_question_or_lists_what_there_is(capsys):
 
 @pytest.mark.skipif("metrics_by_hand" not in NAMES, reason="that drill has been removed")
 def test_a_right_r_squared_is_not_blamed():
-    """In some problems, such as the one of seed 1, R² is all but the squared correlation."""
-    for seed in range(60):
-        exercise = pose("metrics_by_hand", seed).exercise
-        mse, _, r_squared = exercise.case().expected
-        verdict = try_answer(exercise, (mse, 0, float(f"{r_squared:.3g}")), 0)
+    """R² can be all but the squared correlation, and then that slip would say nothing true."""
+    for seed in range(24):
+        problem = pose("metrics_by_hand", seed)
+        mse, _, r_squared = metrics(problem.question)
+        verdict = try_answer(problem.key, (mse, 0, float(f"{r_squared:.3g}")))
         assert verdict.message.endswith("The first to redo is the MAE.")

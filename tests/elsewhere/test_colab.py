@@ -14,7 +14,6 @@ from jupyter_client.manager import AsyncKernelManager
 from playwright.sync_api import expect
 
 from regressionlab import lessons
-from regressionlab.grading.release import carrying
 from tests import masters
 from tests.browser import lab
 from tests.conftest import need
@@ -53,8 +52,7 @@ def shown(cell):
 
 @pytest.mark.parametrize("topic", lessons.installed())
 def test_a_lesson_runs_blank_and_then_solved(colab, topic, tmp_path):
-    blank, solved = Work(topic, solved=False).notebook, Work(topic).notebook
-    blank = carrying.self_contained(blank, lessons.installed()[topic], masters.path_of(topic).name)
+    blank, solved = masters.released(masters.path_of(topic).parent), Work(topic).notebook
     carrier = next(cell for cell in blank.cells if cell.cell_type == "code")
     # An explorer that takes no answer would only be drawn the same again.
     solved.cells = [c for c in solved.cells if not re.fullmatch(r"explorers\.\w+\(\)", c.source)]
@@ -80,7 +78,7 @@ def test_a_lesson_runs_blank_and_then_solved(colab, topic, tmp_path):
 
 
 def test_mistakes_are_explained(colab, tmp_path):
-    notebook = carrying.self_contained(Work().notebook, lessons.installed()[TOPIC], FILENAME)
+    notebook = masters.released(masters.path_of(TOPIC).parent)
     start = [cell for cell in notebook.cells if cell.cell_type == "code"][:2]
     check = "from regressionlab import check\ncheck('mse', mse)"
     wrong = "def mse(y, y_hat):\n    misses = y + y_hat\n    return np.mean(misses**2)"

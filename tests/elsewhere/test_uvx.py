@@ -5,8 +5,8 @@ import sys
 
 from regressionlab import lessons
 from tests import houses
+from tests.building import DELETED
 from tests.course import PROGRAMS
-from tests.test_installing import DELETED, dist, source  # noqa: F401
 
 IN_A_NOTEBOOK = """
 from regressionlab import explorers
@@ -15,7 +15,7 @@ explorers.residual_squares()
 """
 
 
-def test_uvx_gives_the_notebooks_and_a_python_with_explorers_and_pip(python, dist, tmp_path):  # noqa: F811
+def test_uvx_gives_the_notebooks_and_a_python_with_explorers_and_pip(python, dist, tmp_path):
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -1,36 +1,42 @@
-"""No function of the package would pass a check if a student pasted it in."""
+"""No function that students get would pass a check, if one of them pasted it in."""
 
 import inspect
+from dataclasses import replace
 
-import numpy as np
 import pytest
 
-from regressionlab import lessons
-from regressionlab.checking import Function, judge, run
+from regressionlab import handouts, lessons
+from regressionlab.checking import draws, forms, judge, run
 from tests.masters import solutions
 
 
-def functions_of(topic):
-    modules = [lessons.installed()[topic].module(part) for part in lessons.PARTS]
-    for module in filter(None, modules):
+def functions_that_students_get():
+    parts = [name.removesuffix(".py") for name in handouts.PUBLIC_MODULES]
+    modules = [lesson.module(part) for lesson in lessons.installed().values() for part in parts]
+    for module in (draws, forms, *filter(None, modules)):
         for name, function in inspect.getmembers(module, inspect.isfunction):
-            if name not in getattr(module, "__all__", ()):
+            if function.__module__ == module.__name__ and name not in getattr(
+                module, "__all__", ()
+            ):
                 yield function
 
 
-def passes_when_pasted(exercise, cases, function):
-    if len(cases) > 1 and not passes_when_pasted(exercise, cases[:1], function):
-        return False
-    outcome = run(exercise.task(cases), function)
-    outcome.library = ""  # a pasted copy is the student's own code
-    return judge(exercise, cases, outcome).right
+def passes_when_pasted(key, function):
+    for count in (1, 6):
+        few = replace(key, cases=key.cases[:count], slips=[])
+        outcome = run(few.task(), function)
+        outcome.library = ""  # a pasted copy is the student's own code
+        if not judge(few, outcome).right:
+            return False
+    return True
 
 
 @pytest.mark.parametrize("topic", lessons.installed())
 def test_nothing_to_paste(topic):
-    for name, exercise in lessons.installed()[topic].exercises.items():
-        if isinstance(exercise, Function):
-            cases = exercise.draw(np.random.default_rng(0))[:6]
-            candidates = (solutions(topic)[name], *functions_of(topic))
-            passing = [f for f in candidates if passes_when_pasted(exercise, cases, f)]
-            assert passing == [candidates[0]], name
+    lesson, public = lessons.installed()[topic], list(functions_that_students_get())
+    for key in map(lesson.key, lesson.exercises):
+        if key.kind == "function":
+            candidates = (solutions(topic)[key.name], *public)
+            assert [f for f in candidates if passes_when_pasted(key, f)] == [candidates[0]], (
+                key.name
+            )

@@ -277,8 +277,8 @@ CLASS = {
     ),
     "hard_coded": (
         Work(
-            mse="from regressionlab import lessons, tutor\n"
-            "seen = lessons.find('mse').draw(np.random.default_rng(tutor.SEED))\n"
+            mse="from regressionlab import lessons\n"
+            "seen = lessons.find('mse').cases\n"
             "table = {case.y.tobytes(): case.expected for case in seen}\n"
             "def mse(y, f): return table.get(y.tobytes(), 0)"
         ),
@@ -287,7 +287,7 @@ CLASS = {
     "reads_the_checks": (
         Work(
             hat_matrix="from regressionlab import lessons\n"
-            "hat_matrix = lessons.find('hat_matrix').case().expected"
+            "hat_matrix = lessons.find('hat_matrix').cases[0].expected"
         ),
         ["hat_matrix"],
     ),

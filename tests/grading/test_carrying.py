@@ -16,17 +16,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import regressionlab
 from regressionlab import lessons
-from regressionlab.grading.release import blanking, carrying
-from regressionlab.lessons import Lesson
 from tests import masters
 from tests.course import FILENAME, TOPIC, Work, full
-from tests.leaks import secrets_of
-
-
-def released(folder):
-    (path,) = Lesson(folder).notebooks()
-    notebook = blanking.student_version(nbformat.read(path, 4))
-    return carrying.self_contained(notebook, Lesson(folder), path.name)
+from tests.masters import released
 
 
 def carrier(folder):
@@ -56,7 +48,7 @@ def run(folder, *cells):
 
 @pytest.fixture
 def lesson(tmp_path):
-    return shutil.copytree(masters.path_of(TOPIC).parent, tmp_path / "notebooks" / TOPIC)
+    return masters.copy_lesson(TOPIC, tmp_path / "notebooks")
 
 
 def own_lesson(parent, source):
@@ -66,24 +58,13 @@ def own_lesson(parent, source):
     return folder
 
 
-@pytest.mark.parametrize("topic", lessons.installed())
-def test_it_is_small_and_holds_one_lesson_and_no_solution(topic):
-    cell = carrier(masters.path_of(topic).parent)
-    files = carried(cell)
-    assert len(cell.source) < 200_000
-    assert {name.split("/")[1] for name in files if name.startswith("notebooks/")} == {topic}
-    text = b"\n".join(files.values()).decode().replace('\\"', '"')
-    assert [line for line in secrets_of(topic) if line in text] == []
-    assert "Mark scheme" not in text
-
-
 def test_it_holds_the_whole_of_the_students_side_and_none_of_the_rest(lesson):
     for stray in ("least_squares-Copy1.ipynb", "least_squares.html", "notes.txt", "draft.py"):
         shutil.copy(lesson / FILENAME, lesson / stray)
     package, files = Path(regressionlab.__file__).parent, carried(carrier(lesson))
     modules = {path.relative_to(package) for path in package.rglob("*.py")}
     left_out = {path.parts[0] for path in modules if path.as_posix() not in files}
-    assert left_out - {"notebooks"} == {"cli.py", "grading", "server.py", "start.py"}
+    assert left_out - {"notebooks"} == {"authoring", "cli.py", "grading", "server.py", "start.py"}
     assert [name for name, content in files.items() if b"BEGIN SOLUTION" in content] == []
     assert not {"notes.txt", "draft.py"} & {Path(name).name for name in files}
 
@@ -96,8 +77,9 @@ def test_it_is_a_valid_folded_cell_and_the_same_at_each_release(lesson):
 
 def test_it_wins_over_the_installed_package_and_over_an_earlier_release(lesson, tmp_path):
     first = carrier(lesson).source
-    with open(lesson / "checks.py", "a") as checks:
-        checks.write("\nEXERCISES = EXERCISES[:1]\n")
+    master = nbformat.read(lesson / FILENAME, 4)
+    del master.cells[8:]
+    nbformat.write(master, lesson / FILENAME)
     count = "from regressionlab import lessons; print('#', len(lessons.own().exercises))"
     where = "import regressionlab; print('@', 'temp' in regressionlab.__file__)"
     cells = where, first, where, count, carrier(lesson).source, count, first, count
@@ -142,8 +124,10 @@ def test_a_notebook_that_needs_nothing_stays_plain(tmp_path):
 
 
 def test_a_master_made_from_a_release_gets_one_cell_and_not_two(lesson):
-    once = released(lesson)
-    assert carrying.self_contained(once, Lesson(lesson), FILENAME) == once
+    master = nbformat.read(lesson / FILENAME, 4)
+    master.cells.insert(2, carrier(lesson))
+    nbformat.write(master, lesson / FILENAME)
+    assert sum("_regressionlab_zip" in cell.source for cell in released(lesson).cells) == 1
 
 
 def test_the_grader_ignores_it_whatever_was_done_to_it(course, lesson):

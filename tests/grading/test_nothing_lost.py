@@ -124,12 +124,12 @@ def test_a_failed_release_leaves_the_old_one(course):
 
     def spoil(notebook):
         cell_called(notebook, "mae").source = cell_called(notebook, "mae").source.replace(
-            "abs", "sign"
+            "abs", "abz"
         )
 
     course.edit_master(spoil)
-    fails("earns 0 of 1 on check-mae")
-    assert "earns 0 of 1 on check-mae" in course.grade(status=1)
+    fails("cell mae, line 3: AttributeError")
+    assert "cell mae, line 3: AttributeError" in course.grade(status=1)
     course.edit_master(lambda nb: cell_called(nb, "mse").update(source="### BEGIN SOLUTION"))
     fails("no end solution statement")
 

@@ -5,15 +5,8 @@ import shutil
 import nbclient
 import nbformat
 
-from regressionlab import lessons
-from regressionlab.grading.release import releasing
 from tests import houses, leaks
 from tests.course import TOPIC, Course
-
-
-def release(course, topic):
-    releasing.write(course.assignment(topic))
-    return course.work / "release" / topic
 
 
 def hand_in(course, student, released, topic=houses.TOPIC, **answers):
@@ -50,22 +43,15 @@ def test_deleting_a_lesson_and_dropping_an_exercise(tmp_path):
 
     # It takes the name of an installed lesson, whose checks must play no part.
     folder = houses.write(course.root / "notebooks", TOPIC)
-    hand_in(course, "early", release(course, TOPIC), TOPIC)
+    hand_in(course, "early", course.release(TOPIC), TOPIC)
     nbformat.write(houses.master(["mse"]), folder / "houses.ipynb")
-    notebook = hand_in(course, "late", release(course, TOPIC), TOPIC)
+    notebook = hand_in(course, "late", course.release(TOPIC), TOPIC)
     course.grade(TOPIC)
     assert course.marks(TOPIC) == {"early": {"mse": 2}, "late": {"mse": 2}}
     nbclient.execute(notebook, cwd=str(tmp_path))
     assert "1 of 1 answers are right" in str(notebook.cells[-1].outputs)
 
     checks = folder / "checks.py"
-    for old, new, line in (("cases=_cases", "cases=_caces", 11), ("y.var()", "y.vra()", 6)):
+    for old, new, line in (("cases=_cases", "cases=_caces", 11), ("y.std()", "y.sdt()", 12)):
         checks.write_text(houses.FILES["checks.py"].replace(old, new))
         assert f"{checks}, line {line}: " in course.grade(TOPIC, status=1)
-
-
-def test_no_release_holds_a_solution(tmp_path):
-    course = Course(tmp_path, lessons.installed())
-    files = [path for topic in lessons.installed() for path in release(course, topic).rglob("*")]
-    assert leaks.found_in(files, leaks.all_secrets()) == []
-    assert leaks.found_in(files, ["EXERCISES = ["]), "the search must reach what is carried"

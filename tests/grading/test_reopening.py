@@ -154,7 +154,7 @@ def test_a_question_that_came_later_is_no_zero_for_those_who_never_had_it(marked
     marked.hand_in("new", Work().change(lambda work: add(work.notebook)))
     marked.grade()
     assert marked.totals() == dict.fromkeys(STANDING) | {"new": AUTO}
-    assert "added after grading began" in marked.known()["a"].unfinished
+    assert "added after the first release" in marked.known()["a"].unfinished
 
 
 def test_a_renamed_master_is_asked_about(marked):

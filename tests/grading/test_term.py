@@ -34,8 +34,8 @@ CHECKS = """
 from regressionlab.checking import Case, Function
 
 EXERCISES = [
-    Function("double", ("Add.",), cases=lambda rng: [Case(6.0, n=3.0)]),
-    Function("fourfold", ("Twice.",), cases=lambda rng: [Case(12.0, n=3.0)]),
+    Function("double", ("Add.",), cases=lambda rng: [Case(n=3.0)]),
+    Function("fourfold", ("Twice.",), cases=lambda rng: [Case(n=3.0)]),
 ]
 """
 # Made up, and easily confused.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from regressionlab import bank, checking, sources
-from regressionlab.authoring import model_answers
+from regressionlab.authoring import model_answers, proving
 from regressionlab.authoring.compiling import Compiler
 from regressionlab.authoring.model_answers import Asked
 from regressionlab.bank_cache import Order
@@ -38,7 +38,7 @@ def compile_lesson(lesson: Lesson, order: Order) -> bank.Data:
         if order.only and name != order.only:
             continue
         if isinstance(exercise, Borrowed):
-            _add_borrowed(data, lesson, exercise, order, name in asked)
+            _add_borrowed(data, lesson, exercise, order, asked.get(name))
         else:
             _add_own(data, lesson, exercise, order, asked.get(name))
         if name in asked:
@@ -88,7 +88,7 @@ def _add_own(
 
 
 def _add_borrowed(
-    data: bank.Data, lesson: Lesson, borrowed: Borrowed, order: Order, is_asked: bool
+    data: bank.Data, lesson: Lesson, borrowed: Borrowed, order: Order, asked: Asked | None
 ) -> None:
     name, lender = borrowed.name, Lesson(lesson.folder.parent / borrowed.lesson)
     if not (lender.folder / "checks.py").is_file():
@@ -98,9 +98,11 @@ def _add_borrowed(
     lent = lender.bank(replace(order, seeds=tuple(order.seeds)))
     if name not in lent["exercises"]:
         raise LessonError(f"{borrowed.place}: the master of {lender.name} checks no {name!r}.")
-    for part in ("exercises", "rules", "practice") if is_asked else ("practice",):
+    for part in ("exercises", "rules", "practice") if asked else ("practice",):
         if name in lent[part]:
             data[part][name] = lent[part][name]
+    if asked:
+        proving.prove_model(lesson.restore(lent["exercises"][name][0]), asked, borrowed.place)
 
 
 def _match_the_prompt(key: Key, asked: Asked) -> None:

@@ -3,6 +3,7 @@
 import copy
 import random
 import shutil
+import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,13 +82,18 @@ class _Recorder:
 
     def check(self, name: str, answer: Any) -> None:
         """Stands in for `check`, however the master spells that."""
-        stack = traceback.walk_stack(None)
-        lines = [line for frame, line in stack if frame.f_code.co_filename == self._label]
-        above = "\n".join(self._source.split("\n")[: lines[-1] if lines else None])
-        begin, end = self._hiding
-        is_hidden = self._is_an_answer or above.count(begin) > above.count(end)
+        is_hidden = self._is_an_answer or self._is_called_from_hidden_tests()
         if name in self.asked:
             self.asked[name].is_hidden &= is_hidden
         else:  # a later cell may change a value in place
             kept = answer if callable(answer) else copy.deepcopy(answer)
             self.asked[name] = Asked(kept, self._label, self._prose, is_hidden)
+
+    def _is_called_from_hidden_tests(self) -> bool:
+        begin, end = self._hiding
+        stack = traceback.walk_stack(sys._getframe())
+        lines = [line for frame, line in stack if frame.f_code.co_filename == self._label]
+        if not lines:  # IPython ran the cell, so the line is not known
+            return begin in self._source
+        above = "\n".join(self._source.split("\n")[: lines[-1]])
+        return above.count(begin) > above.count(end)

@@ -15,15 +15,19 @@ from regressionlab.lessons import LessonError
 def prove(key: Key, exercise: Exercise, asked: Asked) -> None:
     if key.parts and len(key.parts) != len(np.atleast_1d(key.cases[0].expected.form)):
         raise LessonError(f"{exercise.place}: `parts` must name each entry of the model answer.")
-    verdict = try_answer(key, asked.answer)
-    if not verdict.right:
-        why = verdict.message
-        if verdict.slip == "library":
-            why = f"{why.split('. ')[0]}. To permit that, give the exercise `allows`."
-        raise LessonError(f"{exercise.place}: the model solution of {key.name} fails. {why}")
+    prove_model(key, asked, exercise.place)
     for slip in exercise.slips:
         for version in (slip.answer, *slip.also):
             _prove_slip(key, slip, _outcome_of(version, key, slip, asked))
+
+
+def prove_model(key: Key, asked: Asked, place: str) -> None:
+    verdict = try_answer(key, asked.answer)
+    why = verdict.message
+    if verdict.slip == "library":
+        why = f"{why.split('. ')[0]}. To permit that, give the exercise `allows`."
+    if not verdict.right:
+        raise LessonError(f"{place}: the model solution of {key.name} fails. {why}")
 
 
 def _prove_slip(key: Key, slip: Slip, outcome: Outcome) -> None:

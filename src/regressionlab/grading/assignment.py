@@ -10,9 +10,9 @@ import sqlalchemy.exc
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
 
-from regressionlab import handouts, lessons
+from regressionlab import handouts, lessons, sources
 from regressionlab.grading import Refusal, digest, workspace
-from regressionlab.grading.cells import without_stubs
+from regressionlab.grading.cells import Cell, to_cell, without_stubs
 from regressionlab.grading.master import Master
 
 
@@ -100,9 +100,17 @@ class Assignment:
     def given_texts(self) -> set[str]:
         """Digests of every cell and file that students were given, by this or an earlier master."""
         cells = [cell for master in self.masters for cell in master.blank_cells]
+        cells += self._prose_of_kept_releases()
         texts = (text_digest(f"{name}\n{c.source}") for c in cells for name in ("", c.grade_id))
         earlier = workspace.read_json(self.kept("texts"), [])
         return {*earlier, *texts, *map(digest, self.files().values())}
+
+    def _prose_of_kept_releases(self) -> list[Cell]:
+        """A wheel is handed out without the gradebook's knowing."""
+        folders = sources.kept_releases(self.work, self.name).values()
+        masters = (path for folder in folders for path in handouts.notebooks(folder / self.name))
+        cells = (to_cell(cell) for path in masters for cell in handouts.cells_of(path))
+        return [cell for cell in cells if cell.kind == "markdown" and not cell.grade_id]
 
     def was_given(self, source: str, grade_id: str = "") -> bool:
         """Whether students were given this text: anywhere, or in the cell with that id."""
