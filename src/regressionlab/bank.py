@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -108,7 +109,7 @@ def modules_used_by(data: Data) -> set[tuple[str, str]]:
 
 
 def _address_of(function: Any) -> list[str]:
-    module: Any = inspect.getmodule(function) or np  # NumPy's ufuncs may not say where they live
+    module = sys.modules[getattr(function, "__module__", "numpy")]  # a ufunc may not say
     if getattr(module, function.__name__, None) is not function:
         raise Unstorable(
             "a function that runs on a student's result or input must be defined at the top of "

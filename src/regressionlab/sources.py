@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -12,15 +13,14 @@ RELEASE = "regressionlab release"
 
 
 def folders(folder: Path) -> list[Path]:
-    """This one, and each beside it whose name its `checks.py` has in quotes; and so on."""
+    """This one, and each lesson beside it whose name its `checks.py` has in quotes; and so on."""
     found = [folder]
     for each in found:
         if (checks := each / "checks.py").is_file():
             text = checks.read_bytes().replace(b"'", b'"')
-            named = (
-                other for other in folder.parent.iterdir() if f'"{other.name}"'.encode() in text
-            )
-            found += sorted(other for other in named if other.is_dir() and other not in found)
+            for other in sorted(path.parent for path in folder.parent.glob("*/checks.py")):
+                if f'"{other.name}"'.encode() in text and other not in found:
+                    found.append(other)
     return found
 
 
@@ -46,7 +46,7 @@ def release_id(folder: Path) -> str:
     """It changes whenever the lesson does."""
     total = hashlib.sha256()
     for path in files(folder):
-        total.update(bytes(path.relative_to(folder.parent)))
+        total.update(os.fsencode(path.relative_to(folder.parent).as_posix()))
         is_master = path.suffix == ".ipynb" and path in handouts.notebooks(path.parent)
         total.update(text_of(path) if is_master else path.read_bytes())
     return total.hexdigest()[:12]

@@ -5,6 +5,7 @@ import re
 import sys
 import traceback
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from regressionlab import lessons
@@ -41,6 +42,8 @@ def check(name: str, answer: object) -> None:
     with brief_interrupts():
         outcome = run(key.task(), answer)
         verdict = judge(key, outcome)
+        if verdict.status is Status.WRONG and lesson.folder == Path.cwd():  # an author's own run
+            verdict.message += " The model answer is the master's, as that was last saved."
         checked[name] = answer, verdict
         try:
             if verdict.failed and not is_grading():

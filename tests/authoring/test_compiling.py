@@ -74,7 +74,7 @@ def test_the_model_says_what_is_right_and_a_slip_is_its_own_answer(lesson):
         (
             "hints=()",
             "hints=(), accepts=public.is_small",
-            "line 9: the model solution of worst fails",
+            "line 9: the model solution",
         ),
         ("hints=()", "hints=(), picture=cases", "line 9: worst needs code from checks.py"),
         ("hints=()", "hints=(), allows=('torch',)", "line 9: `allows` takes 'sklearn'"),

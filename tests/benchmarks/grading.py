@@ -8,7 +8,6 @@ python -m tests.benchmarks.grading [TOPIC ...] [--quick] [--large] [--wrong] [--
 """
 
 import contextlib
-import copy
 import random
 import sys
 import tempfile
@@ -17,6 +16,7 @@ import zipfile
 from pathlib import Path
 
 import psutil
+from nbformat.v4 import new_code_cell
 
 from tests import masters
 from tests.course import TOPIC, Course, Work, points
@@ -38,15 +38,15 @@ def submissions(topic, count):
     rng, blank = random.Random(0), Work(topic, solved=False)
     solved, weights = Work(topic), [4, 1, 5] if "--wrong" in sys.argv else [8, 1, 1]
     sources = {name: solved[name].source for name in points(topic)}
+    solved.cells.insert(3, new_code_cell(id="imports"))
     for number in range(count):
         for name, right in sources.items():
             stub = blank[name].source
             wrong = stub.replace("raise NotImplementedError()", "return 7").replace("...", "7")
             solved.set(name, rng.choices([right, stub, wrong], weights)[0])
-        work = copy.deepcopy(solved)
-        if "--imports" in sys.argv and number % 3 == 0:
-            work.add(rng.choice(IMPORTS), after=next(iter(sources)))
-        yield str(1000 + number), bytes(work)
+        imports = "--imports" in sys.argv and number % 3 == 0
+        solved.set("imports", IMPORTS[number // 3 % len(IMPORTS)] if imports else "")
+        yield str(1000 + number), bytes(solved)
 
 
 def timed(course, *command):

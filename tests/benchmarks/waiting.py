@@ -1,9 +1,15 @@
-"""How long a student waits, in a running kernel: for the first check, and for every cell."""
+"""How long a student waits, in a running kernel: for the first check, and for every cell.
+
+Then how long an author waits for the first check after an edit, and how large a release is.
+"""
 
 import importlib
 import statistics
+import tempfile
 import time
+from pathlib import Path
 
+import nbformat
 from jupyter_client.manager import run_kernel
 
 from regressionlab import lessons
@@ -39,6 +45,25 @@ def slowest(title, times):
     print(f"{title}: median {1000 * statistics.median(times.values()):.0f} ms; slowest {listed}")
 
 
+def after_an_edit(topic):
+    """The first check in a copy of the lesson, whose bank must then be compiled."""
+    with tempfile.TemporaryDirectory() as parent:
+        folder = masters.copy_lesson(topic, Path(parent))
+        with open(folder / "checks.py", "a") as checks:
+            checks.write("# edited\n")
+        with run_kernel(cwd=folder) as kernel:
+            for cell in masters.read(topic).cells:
+                if cell.cell_type == "code" and not cell.source.startswith("explorers."):
+                    waited = seconds(kernel, cell.source)
+                    if masters.name_of(cell).startswith("check-"):
+                        return waited
+
+
+def added_by_a_release(topic):
+    path = masters.path_of(topic)
+    return len(nbformat.writes(masters.released(path.parent)).encode()) - path.stat().st_size
+
+
 if __name__ == "__main__":
     pairs = [[in_a_new_kernel(code) for code in ("import numpy", FIRST_CHECK)] for _ in range(9)]
     base, first = (1000 * statistics.median(column) for column in zip(*pairs, strict=True))
@@ -64,3 +89,6 @@ if __name__ == "__main__":
                 )
     for kind, found in times.items():
         slowest(kind, found)
+    slowest("first check after an edit", {t: after_an_edit(t) for t in lessons.installed()})
+    sizes = {topic: added_by_a_release(topic) // 1000 for topic in lessons.installed()}
+    print("kB that a release adds, with its data:", sizes)

@@ -1,4 +1,4 @@
-"""The models say what is right, so here are their values as they were worked out apart from them."""
+"""The models say what is right, so here are their values as worked out apart from them."""
 
 import numpy as np
 import pytest

@@ -208,7 +208,7 @@ def fresh(rng):
     return Problem("A secret drill.", 1, [])
 EXERCISES = [
     Function("twice", (), cases=lambda rng: [Case(n=3)]),
-    Function("on_a_secret", ("A secret hint.",), cases=lambda rng: [Case(n=98765)], accepts=is_exact),
+    Function("on_a_secret", ("A secret.",), cases=lambda rng: [Case(n=98765)], accepts=is_exact),
     Value("unseen", ("A secret hint.",), practice=fresh),
 ]
 """

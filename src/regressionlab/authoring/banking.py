@@ -5,7 +5,6 @@ import json
 import re
 import sys
 import zlib
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -95,7 +94,7 @@ def _add_borrowed(
         raise LessonError(f"{borrowed.place}: there is no lesson {borrowed.lesson!r} beside this.")
     if lesson.folder in sources.folders(lender.folder):
         raise LessonError(f"{borrowed.place}: {lender.name} borrows from {lesson.name} in turn.")
-    lent = lender.bank(replace(order, seeds=tuple(order.seeds)))
+    lent = lender.bank(order)
     if name not in lent["exercises"]:
         raise LessonError(f"{borrowed.place}: the master of {lender.name} checks no {name!r}.")
     for part in ("exercises", "rules", "practice") if asked else ("practice",):

@@ -36,7 +36,7 @@ class Compiler:
                 right = self._fill_formula(key, exercise, asked, rng)
             case Value():
                 right = _unless_it_crashed([results.of_value(asked.answer)], asked)[0]
-                _fill_value(key, right, exercise.slips, exercise.parts, exercise.given)
+                _fill_value(key, right, exercise)
             case Choice():
                 right = _fill_choice(key, exercise, asked)
         stored = self._store(key)
@@ -50,7 +50,7 @@ class Compiler:
         right = results.of_value(problem.answer)
         if isinstance(right, Crash):
             raise LessonError(f"{self.exercise.place}: in its practice's answer, {right.message}.")
-        _fill_value(key, right, problem.slips, problem.parts, problem.given)
+        _fill_value(key, right, problem)
         return self._store([problem.question, problem.working, key])
 
     def _fill_function(self, key: Key, exercise: Function, asked: Asked, rng: Generator) -> Any:
@@ -145,17 +145,16 @@ def _points(exercise: Formula, rng: Generator) -> list[dict[str, Any]]:
     return [*(dict(zip(exercise.domain, row, strict=True)) for row in rows), *exercise.corners]
 
 
-def _fill_value(
-    key: Key, right: Any, slips: tuple[Slip, ...], parts: tuple[str, ...], given: dict[str, Any]
-) -> None:
+def _fill_value(key: Key, right: Any, asked: Value | Problem) -> None:
+    decoys = isinstance(asked, Value)  # the working of a practice problem shows its answer anyway
     # Where `accepts` decides, the model is one example of many, and only its form is needed.
-    expected = seal(key.name, np.zeros_like(right) if key.accepts else right)
-    key.kind, key.cases, key.parts = "value", [Case(expected, **given)], parts
-    for slip in slips:
+    expected = seal(key.name, np.zeros_like(right) if key.accepts else right, decoys)
+    key.kind, key.cases, key.parts = "value", [Case(expected, **asked.given)], asked.parts
+    for slip in asked.slips:
         versions = [] if slip.when else [results.of_value(v) for v in (slip.answer, *slip.also)]
         for crash in (version for version in versions if isinstance(version, Crash)):
             raise LessonError(f"{slip.place}: in the slip {slip.name!r}, {crash.message}.")
-        sealed = [seal(key.name, version) for version in versions]
+        sealed = [seal(f"{slip.name}/{n}", version, decoys) for n, version in enumerate(versions)]
         key.slips.append(KnownSlip(slip.name, slip.message, [sealed], slip.when))
 
 

@@ -44,31 +44,41 @@ def asked_by(lesson: Lesson, hiding: tuple[str, str]) -> tuple[dict[str, Asked],
     return recorder.asked, defined
 
 
+def _role(cell: dict[str, Any]) -> dict[str, Any]:
+    return dict(cell.get("metadata", {}).get("nbgrader", {}))
+
+
+def _may_check(cell: dict[str, Any]) -> bool:
+    return cell["cell_type"] == "code" and bool(
+        "check" in cell["source"] or _role(cell).get("grade")
+    )
+
+
 class _Recorder:
     def __init__(self, hiding: tuple[str, str]) -> None:
         self.asked: dict[str, Asked] = {}
         self._hiding = hiding
 
     def run(self, path: Path, cells: list[dict[str, Any]]) -> dict[str, Any]:
-        """As in grading, an error stops nothing, unless it is in an answer or in a graded test."""
+        """Up to the last check. As in grading, an error matters only if it spoils one."""
         random.seed(0)
         np.random.seed(0)
-        names, self._prose, follows_a_question = fresh_names(), "", False
-        roles = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
-        last = max((n for n, cell in enumerate(cells) if "check" in cell["source"]), default=-1)
-        earlier_error = ""
-        for number, (cell, role) in enumerate(zip(cells[: last + 1], roles, strict=False), 1):
+        names, self._prose, earlier_error = fresh_names(), "", ""
+        is_used = False  # whether a question has come since that prose
+        last = max((n for n, cell in enumerate(cells) if _may_check(cell)), default=-1)
+        for number, cell in enumerate(cells[: last + 1]):
+            role = _role(cell)
             if cell["cell_type"] == "markdown" and not role.get("solution"):
-                self._prose = cell["source"] if follows_a_question else self._prose + cell["source"]
-                follows_a_question = False
+                self._prose = ("" if is_used else f"{self._prose}\n") + cell["source"]
+                is_used = False
             elif cell["cell_type"] == "code" and not role.get("task"):
                 self._source, self._is_an_answer = cell["source"], bool(role.get("solution"))
-                self._label = f"{path}, cell {role.get('grade_id') or number}"
-                if error := self._error_of_running(names):
-                    if role.get("grade") and not role.get("solution"):
-                        raise LessonError(f"The model solution fails. {earlier_error}{error}")
-                    earlier_error = earlier_error or f"{error}\n"
-            follows_a_question |= bool(role.get("grade"))
+                self._label = f"{path}, cell {role.get('grade_id') or number + 1}"
+                error = self._error_of_running(names)
+                if error and role.get("grade") and "check" in cell["source"]:
+                    raise LessonError(f"The model solution fails. {earlier_error}{error}")
+                earlier_error = f"{error}\n" if error else earlier_error
+            is_used |= bool(role.get("grade"))
         return names
 
     def _error_of_running(self, names: dict[str, Any]) -> str:

@@ -13,6 +13,8 @@ import numpy as np
 
 from regressionlab.checking.forms import to_three_digits
 
+_MOST_BOXES = 5
+
 
 @dataclass
 class Sealed:
@@ -28,12 +30,10 @@ class Sealed:
     def agrees(self, guess: Any) -> Any:
         """For each entry of a guess of the right form: is it right to three significant digits?"""
         given, true = self._opened(guess)
-        agrees = to_three_digits(given, true) | (given == true)
-        is_nan = [self._open(n, entry) is not None for n, entry in enumerate(given)] & np.isnan(
-            given
-        )
+        opens = np.array([self._open(n, entry) is not None for n, entry in enumerate(given)], bool)
+        agrees = to_three_digits(given, true) | (opens & ~np.isfinite(given))
         is_free = [not boxes for boxes in self.boxes]
-        return np.reshape(agrees | is_nan | is_free, np.shape(self.form))
+        return np.reshape(agrees | is_free, np.shape(self.form))
 
     def is_close(self, guess: Any) -> bool:
         """Whether a guess is right to 1%, or to two decimal places."""
@@ -51,12 +51,17 @@ class Sealed:
         return None if box is None else float(struct.unpack("<d", _unlock(word, box))[0])
 
 
-def seal(salt: str, entries: Any) -> Sealed:
-    """`entries` is an array, in which `...` may stand for any number."""
+def seal(salt: str, entries: Any, decoys: bool = True) -> Sealed:
+    """`entries` is an array, in which `...` may stand for any number.
+
+    Without decoys, the number of boxes would tell a 0 or a `False` from other entries.
+    """
     boxes: list[dict[str, str]] = []
     for number, entry in enumerate(np.ravel(entries)):
-        near = [] if entry is ... else _near(float(entry))
-        words = {f"{salt}/{number}/{_roughly(guess)}" for guess in near}
+        rough = [] if entry is ... else sorted(set(map(_roughly, _near(float(entry)))))
+        if rough and decoys:
+            rough += [f"decoy {n} of {entry}" for n in range(_MOST_BOXES - len(rough))]
+        words = [f"{salt}/{number}/{value}" for value in rough]
         boxes.append(dict(sorted((_label(w), _lock(w, struct.pack("<d", entry))) for w in words)))
     kind = bool if np.asarray(entries).dtype == bool else float
     return Sealed(salt, np.zeros(np.shape(entries), kind), boxes)

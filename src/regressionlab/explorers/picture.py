@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
 
+from regressionlab.checking.tables import Table
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart. "C0" is the first.
 COLORS = BLUE, RED, GREEN, ORANGE, PURPLE, SKY = (
     "#0072b2",
@@ -125,7 +127,8 @@ def sketch(draw: Callable[..., str], *arguments: Any) -> str:
     with np.errstate(all="ignore"):
         # Matplotlib cannot scale an axis to the results of a method that has blown up.
         *cases, result = arguments
-        alt = draw(figure.add_subplot(), *cases, np.clip(result, -1e12, 1e12))
+        result = result if isinstance(result, Table) else np.clip(result, -1e12, 1e12)
+        alt = draw(figure.add_subplot(), *cases, result)
         add_legend(figure, 2)
         figure.set_dpi(2 * DPI)
         figure.canvas.draw()

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from traitlets import Bool, Float, Int
 from traitlets.config import LoggingConfigurable
 
+from regressionlab import sources
 from regressionlab.checking import Status, Verdict
 from regressionlab.grading import Refusal, digest
 from regressionlab.grading.assignment import Assignment
@@ -56,9 +57,9 @@ class Grader(LoggingConfigurable):
         with contextlib.ExitStack() as stack:
             stack.enter_context(exclusively(assignment))
             pool = pool or stack.enter_context(contextlib.closing(Pool()))
-            stamp = Record(
-                exam=exam.marks_depend_on, grader=digest(exam.messages_depend_on, self.seconds)
-            )
+            kept = list(sources.kept_releases(assignment.work, assignment.name))
+            grader = digest(exam.messages_depend_on, self.seconds, kept)
+            stamp = Record(exam=exam.marks_depend_on, grader=grader)
             launchers = pool.take(max(min(self.jobs, len(students)), 1), self.confine)
             if self.confine:
                 probe.prove(launchers[0], assignment.masters[0].path, assignment.work)

@@ -13,8 +13,8 @@ from regressionlab.grading.master import Master, Role
 from regressionlab.grading.running.kernels.steps import Step
 
 _WORTH_A_LOOK = re.compile(
-    r"BEGIN SOLUTION|setprofile|\bchecks\.py"
-    r"|regressionlab(?:\.|\s+import[\w\s,()]*?\b)(?:exercises|lessons|checking|grading|tutor)\b"
+    r"BEGIN SOLUTION|setprofile|\bchecks\.py|\bbank\.json"
+    r"|regressionlab(?:\.|\s+import[\w\s,()]*?\b)(?:bank|exercises|lessons|checking|grading|tutor)\b"
 )
 Fields = dict[str, Any]
 """A cell in Jupyter's format."""

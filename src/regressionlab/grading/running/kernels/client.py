@@ -26,7 +26,11 @@ _HEAVY = {
     r"\bpandas\b": "pandas",
     r"\bscipy\b": "scipy.linalg scipy.spatial scipy.special",
     r"\bscipy.*\bstats\b": "scipy.stats",
+    r"\bscipy.*\boptimize\b": "scipy.optimize",
+    r"\b(from|import) sklearn\b": "sklearn.linear_model sklearn.neighbors sklearn.tree",
+    r"\b(from|import) statsmodels\b": "statsmodels.api statsmodels.formula.api",
 }
+_NEVER_RUN = re.compile(r"^if ready\(.*(\n([ )].*)?$)*", re.M)
 
 
 class Died(Exception):
@@ -68,6 +72,7 @@ class Kernel:
         self._control, self._seconds = launcher.control, seconds
         self._channel, theirs = socket.socketpair()
         self._received = bytearray()
+        source = _NEVER_RUN.sub("", source)
         modules = [names for pattern, names in _HEAVY.items() if re.search(pattern, source)]
         try:
             with theirs:
