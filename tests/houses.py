@@ -69,12 +69,13 @@ def role(name, **role):
 
 def master(names=tuple(SOLUTIONS)):
     cells = [
+        new_markdown_cell("# Houses"),
         new_code_cell(
             "import numpy as np\n\nfrom regressionlab import datasets, explorers, hint\n\n"
             '# The answers are in marks.csv, as "README.md" says.\n'
             'houses = np.loadtxt("houses.csv", delimiter=",", skiprows=1)\n'
             "rate = datasets.rates().rate[0]"
-        )
+        ),
     ]
     for name in names:
         check = f'from regressionlab import check\n\ncheck("{name}", {name})'

@@ -87,7 +87,7 @@ def test_a_bank_is_compiled_once_however_often_the_master_is_run_and_saved(shelf
     lesson = Lesson(shelf / "12_houses")
     before = lesson.bank()
     notebook = nbformat.read(path := lesson.folder / "houses.ipynb", 4)
-    notebook.cells[0].execution_count = 3
+    notebook.cells[1].execution_count = 3
     nbformat.write(notebook, path)
     monkeypatch.setattr(bank_cache, "_in_memory", {})
     monkeypatch.setattr(bank_cache, "_compile", pytest.fail)

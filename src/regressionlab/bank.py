@@ -110,15 +110,16 @@ def modules_used_by(data: Data) -> set[tuple[str, str]]:
 
 def _address_of(function: Any) -> list[str]:
     module = sys.modules[getattr(function, "__module__", "numpy")]  # a ufunc may not say
-    if getattr(module, function.__name__, None) is not function:
+    name: str = function.__name__
+    if getattr(module, name, None) is not function:
         raise Unstorable(
             "a function that runs on a student's result or input must be defined at the top of "
             "public.py, with `def`. Move it there, and name it as `public.that_function`."
         )
     if module.__name__.startswith(LESSON_PACKAGES):
         path = Path(inspect.getfile(module))
-        return [path.parent.name, path.stem, function.__name__]
-    return ["", module.__name__, function.__name__]
+        return [path.parent.name, path.stem, name]
+    return ["", module.__name__, name]
 
 
 def _store_pandas(table: Any) -> Data:

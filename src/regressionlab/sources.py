@@ -30,7 +30,9 @@ def files(folder: Path) -> list[Path]:
     for each in folders(folder):
         masters, modules = handouts.notebooks(each), list(each.glob("[!.]*.py"))
         cells = [cell for master in masters for cell in handouts.cells_of(master)]
-        cells += [{"cell_type": "code", "source": m.read_text("utf-8", "replace")} for m in modules]
+        cells += [
+            {"cell_type": "code", "source": m.read_text("utf-8-sig", "replace")} for m in modules
+        ]
         found |= {*masters, *modules, *handouts.public_half(each), *handouts.named_by(cells, each)}
     return sorted(found)
 

@@ -67,7 +67,9 @@ def test_those_who_were_right_by_their_release_wait_as_one_group(course):
     assert "None was found." in (course.work / "reports" / f"{TOPIC}.html").read_text("utf-8")
 
     with (assignment := course.assignment()).gradebook() as book:
-        (asked,) = showing.sheet(Exam(assignment), book)["questions"]
+        questions = showing.sheet(Exam(assignment), book)["questions"]
+    (asked,) = (question for question in questions if question["name"] == "hat_matrix")
+    assert len({row["group"] for row in asked["rows"]}) == 3
     assert len({row["group"] for row in asked["rows"] if row["student"] in group}) == 1
     course.mark_by_hand("early", "check-hat_matrix", full()["hat_matrix"])
     edit(course.root / "notebooks" / TOPIC / "checks.py", "Write the slope as", "Give the slope as")

@@ -74,7 +74,9 @@ def read_public(lesson: Lesson, paths: list[Path]) -> dict[str, bytes]:
         if _FROM_A_MASTER.search(content):
             raise Refusal(f"Students would get {path}, which holds part of a master. Move it away.")
         if name.endswith(".py"):
-            imports = handouts.imported_paths(handouts.parse(content.decode(errors="replace")))
+            imports = handouts.imported_paths(
+                handouts.parse(content.decode("utf-8-sig", "replace"))
+            )
             for needed, statement in imports.items():
                 target = path.parent / needed
                 if target.is_file() and target not in paths:
