@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import Any
 
 SECONDS = 600
+# It imports from where this process does. pip's isolated builds break if PYTHONPATH says that.
+_START = (
+    "import runpy, sys; sys.path[:] = sys.argv[3:]; runpy.run_module(sys.argv[2], None, '__main__')"
+)
 
 
 class NoReply(Exception):
@@ -20,12 +24,11 @@ def ask(module: str, request: Any, **environment: str) -> Any:
     """The module's reply, for which it calls `reply`. It works in an empty folder."""
     inherited = {name: text for name, text in os.environ.items() if name != "NBGRADER_EXECUTION"}
     environment |= {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1"}
-    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         path = Path(scratch, ".reply.json")
         try:
             ended = subprocess.run(
-                [sys.executable, "-P", "-m", module, path],
+                [sys.executable, "-P", "-c", _START, path, module, *filter(None, sys.path)],
                 input=json.dumps(request).encode(),
                 cwd=scratch,
                 env=inherited | environment,
