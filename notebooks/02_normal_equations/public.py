@@ -36,7 +36,7 @@ def _is_dependent(case: Case) -> Any:
 
 
 def fits_as_well_but_longer(case: Case, got: Any) -> Any:
-    fits_as_well = alike(case.X @ got, case.X @ case.expected)
+    fits_as_well = norm(case.X @ (got - case.expected)) < 1e-6 * norm(case.y)
     return _is_dependent(case) and fits_as_well and norm(got) > norm(case.expected)
 
 

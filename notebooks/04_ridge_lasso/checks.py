@@ -224,7 +224,7 @@ def _choice_cases(rng: Generator) -> Iterator[Case]:
     # Other folds, one fold alone, or the sizes of the misses would all pick another α here.
     X = np.column_stack([[2.0, -3, 3, 1, 2, 3, -3, -3, -3], [-1, 3, -3, 2, -1, 2, -3, -1, -3]])
     y = np.array([1.0, -3, 2, -1, 2, -1, 0, -2, -2])
-    folds = rng.permutation(3)[[1, 0, 0, 2, 1, 2, 2, 0, 1]]
+    folds = np.array([1, 0, 0, 2, 1, 2, 2, 0, 1])
     alphas = np.array([5, *rng.permutation([1.3, 2, 3.2, 8])])
     yield from with_integers(Case(X=X, y=y, alphas=alphas, folds=folds), "X", "y")
     errors = _errors(X, y, alphas, folds)

@@ -188,7 +188,7 @@ _JOINED = Slip(
     "joined text",
     "It takes rows for equal when their entries, written one after another, give the same text. "
     "Compare the numbers themselves.",
-    answer=_repeats_by(lambda row: "".join(map(str, row)).replace(".0", "")),
+    answer=_repeats_by(lambda row: "".join(map(str, row))),
     when=made_by(public.fails_only_where, _RUN_TOGETHER, True),
     despite=lambda case: case.about == _ZEROS,
 )
