@@ -10,6 +10,7 @@ import json
 import os
 import tempfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -54,22 +55,30 @@ def get(folder: Path, order: Order) -> bank.Data:
 
 
 def _state_of(folder: Path) -> list[Any]:
+    """Every check asks this, so it reads only the files' times and sizes, unless those change."""
     state: list[Any] = [_state_of_the_package()]
     for each in sources.folders(folder):
-        state.append(each.name)
-        masters = handouts.notebooks(each)
-        for path in handouts.files_under(each):
-            status = path.stat()
-            if path in masters:  # JupyterLab saves an open one every two minutes
-                state.append([path.name, _text_digest(path, status.st_mtime_ns, status.st_size)])
-            elif path.suffix != ".ipynb":
-                state.append([path.name, status.st_mtime_ns, status.st_size])
+        versions = list(_versions(each))
+        notebooks = tuple(version for version in versions if version[0].endswith(".ipynb"))
+        state.append([each.name, _digest_of_masters(each, notebooks)])
+        state += [list(version) for version in versions if version not in notebooks]
     return state
 
 
+def _versions(folder: Path | os.DirEntry[str]) -> Iterator[tuple[str, int, int]]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if entry.name.startswith(".") or entry.name == "__pycache__":
+            continue
+        if entry.is_dir():
+            yield from _versions(entry)
+        elif entry.is_file():
+            yield entry.name, entry.stat().st_mtime_ns, entry.stat().st_size
+
+
 @functools.lru_cache(64)
-def _text_digest(master: Path, *version: int) -> int:
-    return zlib.crc32(sources.text_of(master))
+def _digest_of_masters(folder: Path, versions: object) -> int:
+    """By what they say, since JupyterLab saves an open notebook every two minutes."""
+    return zlib.crc32(b"".join(map(sources.text_of, handouts.notebooks(folder))))
 
 
 @functools.cache

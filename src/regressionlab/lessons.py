@@ -30,6 +30,7 @@ _DRAW = os.urandom(1)[0]
 _OF_A_LESSON = re.compile(rb"^(EXERCISES|__all__|from regressionlab.checking)", re.M)
 _pinned: list["Lesson"] = []
 _named: list[str] = []
+_restored: dict[str, tuple[Any, Key]] = {}  # by exercise: a stored draw, and its key
 _imported_from: dict[str, list[bytes]] = {}
 
 
@@ -113,10 +114,13 @@ class Lesson:
     def key(self, name: str) -> Key:
         """This kernel's draw of an exercise."""
         draws = self.bank()["exercises"][name]
-        key: Key = self.restore(draws[_DRAW % len(draws)])
-        return key
+        stored = draws[_DRAW % len(draws)]
+        if name not in _restored or _restored[name][0] is not stored:
+            _restored[name] = stored, self.restore(stored)
+        return _restored[name][1]
 
     def other_keys(self, name: str) -> list[Key]:
+        """For the locator. A clone compiles them only now; its own key is the first."""
         draws = self.bank(Order(tuple(range(DRAWS)), only=name))["exercises"][name]
         return [self.restore(draw) for draw in draws[1:] if draw is not draws[_DRAW % len(draws)]]
 

@@ -14,13 +14,14 @@ RELEASE = "regressionlab release"
 
 def folders(folder: Path) -> list[Path]:
     """This one, and each lesson beside it whose name its `checks.py` has in quotes; and so on."""
-    found = [folder]
+    found, beside = [folder], sorted(os.listdir(folder.parent))
     for each in found:
         if (checks := each / "checks.py").is_file():
             text = checks.read_bytes().replace(b"'", b'"')
-            for other in sorted(path.parent for path in folder.parent.glob("*/checks.py")):
-                if f'"{other.name}"'.encode() in text and other not in found:
-                    found.append(other)
+            named = (folder.parent / name for name in beside if os.fsencode(f'"{name}"') in text)
+            found += [
+                path for path in named if path not in found and (path / "checks.py").is_file()
+            ]
     return found
 
 
