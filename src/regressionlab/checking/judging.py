@@ -3,9 +3,7 @@
 import contextlib
 import copy
 import functools
-import os
 import re
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -28,7 +26,7 @@ from regressionlab.checking.symptoms import (
 )
 from regressionlab.checking.tables import Table, is_pandas
 from regressionlab.checking.verdict import Status, Verdict
-from regressionlab.checking.watching import LESSON_PACKAGES
+from regressionlab.checking.watching import lessons_line
 
 MOST_LINES = 100
 """Of a derivation."""
@@ -51,18 +49,14 @@ def judge(key: Key, outcome: Outcome) -> Verdict:
         with np.errstate(all="ignore"):
             return _JUDGES[key.kind](key, outcome)
     except Exception as error:
-        if not (fault := _lessons_fault(error)):
+        if not (place := lessons_line(error)):
             raise
-        return Verdict(key.name, Status.UNDECIDED, fault)
+        fault = _lessons_fault(type(error).__name__, place)
+        return Verdict(key.name, Status.UNDECIDED, f"On this answer, {fault}.", doubt=fault)
 
 
-def _lessons_fault(error: Exception) -> str:
-    """A sentence that names the lesson's own line, if the error passed through one."""
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if frame.f_globals.get("__name__", "").startswith(LESSON_PACKAGES):
-            place = f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
-            return f"The lesson's own code raised `{type(error).__name__}` in {place}."
-    return ""
+def _lessons_fault(error: str, place: str) -> str:
+    return f"the lesson's own code raised `{error}` in {place}"
 
 
 def _room(key: Key, case: Case) -> float:
@@ -172,6 +166,9 @@ def _judge_function(key: Key, outcome: Outcome) -> Verdict:
         clues.append(kind_of_input([cases[index] for index in failed], passed))
         verdict.message = " ".join(filter(None, [verdict.message, *clues]))
     verdict.failed = failed
+    # An input that is a function may have been misused, or may have a mistake of its own.
+    for crash in (r for r in results if isinstance(r, Crash) and r.in_the_lesson):
+        verdict.doubt = _lessons_fault(crash.error, crash.in_the_lesson)
     verdict.details[:0] = [(label, _show(value, 13)) for label, value in case.inputs.items()]
     printed = outcome.printed[failed[0] : failed[0] + 1]
     verdict.details += [("It printed", _excerpt(text)) for text in printed if text]
@@ -186,7 +183,8 @@ def _judge_value(key: Key, outcome: Outcome) -> Verdict:
     except FormError as error:
         verdict = _misshapen(key, error, sealed.form)
     else:
-        if key.accepts(case, value) if key.accepts else sealed.agrees(value).all():
+        passes = key.accepts(case, value) if key.accepts else sealed.agrees(value).all()
+        if passes:
             return Verdict(key.name, Status.RIGHT)
         message = _first_wrong_entry(key, sealed, value)
         verdict = Verdict(key.name, Status.WRONG, message, failure=(case, value))

@@ -29,6 +29,7 @@ class Crash:
     message: str = ""
     line: str = ""
     helper: str = ""  # the function that holds the line, if it is not the answer itself
+    in_the_lesson: str = ""  # a file and line, if it was raised in code that the lesson supplied
 
 
 @dataclass

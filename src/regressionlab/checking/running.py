@@ -16,7 +16,7 @@ import numpy as np
 
 from regressionlab.checking.limits import Guard
 from regressionlab.checking.plain import Crash, Other, Outcome, Task, to_plain
-from regressionlab.checking.watching import Watcher, code_of, is_students
+from regressionlab.checking.watching import Watcher, code_of, is_students, lessons_line
 
 PRINT_LIMIT = 400
 CALLS_NOTED = 50
@@ -181,7 +181,7 @@ def _values(line: Any, symbols: list[Any], points: list[dict[str, Any]]) -> Iter
 
 def describe_error(error: BaseException) -> Crash:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_students(f.filename)]
-    crash = Crash(type(error).__name__, str(error)[:300])
+    crash = Crash(type(error).__name__, str(error)[:300], in_the_lesson=lessons_line(error))
     if frames:
         crash.line = frames[-1].line or ""
         named = [frame.name for frame in frames if not frame.name.startswith("<")]

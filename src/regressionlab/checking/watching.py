@@ -5,6 +5,7 @@ import inspect
 import os
 import site
 import sysconfig
+import traceback
 from types import CodeType, FrameType
 from typing import Any
 
@@ -36,6 +37,14 @@ _ALLOWED = tuple(f"regressionlab.checking.{name}" for name in ("running", "limit
 def is_students(filename: str) -> bool:
     is_a_lessons = os.path.basename(filename) in ("checks.py", "public.py")
     return not filename.startswith(_INSTALLED) and not is_a_lessons
+
+
+def lessons_line(error: BaseException) -> str:
+    """The last of a lesson's own lines that an error passed through, if any."""
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if (frame.f_globals.get("__name__") or "").startswith(LESSON_PACKAGES):
+            return f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
+    return ""
 
 
 def unwrapped(answer: Any) -> Any:

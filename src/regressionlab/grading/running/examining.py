@@ -138,8 +138,8 @@ class Examiner:
             own.waits = f"its test gave a score of {score:g}" * (score > question.points)
         elif wrong or not is_whole:
             own.score, has_failed = 0.0, True
-        if wrong and wrong.status is Status.UNDECIDED:
-            own.waits = wrong.message[0].lower() + wrong.message[1:].removesuffix(".")
+        if wrong and wrong.doubt:
+            own.waits = wrong.doubt
         if has_failed or own.score < question.points:
             is_blank = ran.errors[:1] == ["NotImplementedError"]
             own.verdict = wrong or Verdict(question.name, Status.WRONG, _OWN_TEST)
