@@ -94,6 +94,15 @@ def test_a_bank_is_compiled_once_however_often_the_master_is_run_and_saved(shelf
     assert lesson.bank() == before
 
 
+def test_a_notebook_that_stock_nbgrader_grades_is_not_its_own_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := houses.write(tmp_path / "autograded"))
+    edit(folder / "houses.ipynb", ".max()", ".min()")
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    check("dearest", 250)
+    with pytest.raises(AssertionError):
+        check("dearest", 110)
+
+
 def test_a_students_own_modules_are_no_lesson(tmp_path, monkeypatch):
     (folder := tmp_path / "notebooks" / "13_flats").mkdir(parents=True)
     monkeypatch.chdir(folder)

@@ -37,6 +37,11 @@ def cells_of(path: Path) -> list[dict[str, Any]]:
         raise ValueError(f"{path} is not a notebook: {error}") from None
 
 
+def role_of(cell: dict[str, Any]) -> dict[str, Any]:
+    """What nbgrader says that a cell is for."""
+    return dict(cell.get("metadata", {}).get("nbgrader", {}))
+
+
 def public_half(folder: Path) -> list[Path]:
     """What students get whatever the notebook says: three modules, and `files/`."""
     modules = [folder / name for name in PUBLIC_MODULES]

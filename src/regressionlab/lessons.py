@@ -177,7 +177,8 @@ def own() -> Lesson | None:
         return _pinned[0]
     here = Path.cwd()
     named = installed().get(_named[0]) if _named else None
-    if named and named.name != here.name:
+    # Stock nbgrader copies checks.py beside a student's notebook, which must not pass for a master.
+    if (named and named.name != here.name) or os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return named
     # A student may have files of these names too, so look inside them.
     modules = (here / name for name in ("checks.py", *(() if named else handouts.PUBLIC_MODULES)))

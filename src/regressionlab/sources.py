@@ -41,7 +41,7 @@ def files(folder: Path) -> list[Path]:
 def text_of(master: Path) -> bytes:
     """What a master says. Running it and saving it changes none of this."""
     cells = handouts.cells_of(master)
-    said = [(c["cell_type"], c["source"], c.get("metadata", {}).get("nbgrader")) for c in cells]
+    said = [(c["cell_type"], c["source"], handouts.role_of(c)) for c in cells]
     return json.dumps(said, sort_keys=True).encode()
 
 

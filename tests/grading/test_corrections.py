@@ -163,6 +163,23 @@ def test_an_answer_on_which_the_lessons_code_raises_waits(roots):
     assert roots.totals("own") == {"plus": 1, "minus": 1, "wrong": 0}
 
 
+def test_so_does_one_on_which_an_input_of_the_lessons_raises(tmp_path):
+    course = Course(tmp_path, [])
+    checks = """
+    from . import public
+    EXERCISES = [Function("top", (), cases=lambda rng: [Case(f=public.size)])]
+    """
+    public = "def size(x):\n    return x if x > 0 else -xx"
+    cells = question("top", "def top(f):\n    return f(2)")
+    write(tmp_path / "notebooks", checks, *cells, public=public)
+    released = course.release("own") / "own.ipynb"
+    for student, result in (("minus", "f(-2)"), ("crashes", "f(two)")):
+        notebook = houses.solve(nbformat.read(released, 4), top=f"top = lambda f: {result}")
+        course.hand_in(student, {"own.ipynb": nbformat.writes(notebook).encode()}, "own")
+    assert "`NameError` in public.py, line 2" in course.grade("own")
+    assert course.totals("own") == {"minus": None, "crashes": 0}
+
+
 def test_a_changed_string_in_a_judge_makes_marks_stale(roots):
     roots.grade("own")
     edit(roots.lesson / "public.py", "    if got", "    # a remark\n    if got")

@@ -14,6 +14,7 @@ import numpy as np
 import regressionlab
 from regressionlab import handouts, lessons, tutor
 from regressionlab.authoring.cells import fresh_names, run_cell
+from regressionlab.handouts import role_of
 from regressionlab.lessons import Lesson, LessonError
 
 
@@ -44,13 +45,9 @@ def asked_by(lesson: Lesson, hiding: tuple[str, str]) -> tuple[dict[str, Asked],
     return recorder.asked, defined
 
 
-def _role(cell: dict[str, Any]) -> dict[str, Any]:
-    return dict(cell.get("metadata", {}).get("nbgrader", {}))
-
-
 def _may_check(cell: dict[str, Any]) -> bool:
     return cell["cell_type"] == "code" and bool(
-        "check" in cell["source"] or _role(cell).get("grade")
+        "check" in cell["source"] or role_of(cell).get("grade")
     )
 
 
@@ -67,7 +64,7 @@ class _Recorder:
         is_used = False  # whether a question has come since that prose
         last = max((n for n, cell in enumerate(cells) if _may_check(cell)), default=-1)
         for number, cell in enumerate(cells[: last + 1]):
-            role = _role(cell)
+            role = role_of(cell)
             if cell["cell_type"] == "markdown" and not role.get("solution"):
                 self._prose = ("" if is_used else f"{self._prose}\n") + cell["source"]
                 is_used = False

@@ -167,8 +167,9 @@ def _judge_function(key: Key, outcome: Outcome) -> Verdict:
         verdict.message = " ".join(filter(None, [verdict.message, *clues]))
     verdict.failed = failed
     # An input that is a function may have been misused, or may have a mistake of its own.
-    for crash in (r for r in results if isinstance(r, Crash) and r.in_the_lesson):
-        verdict.doubt = _lessons_fault(crash.error, crash.in_the_lesson)
+    for got in results:
+        if isinstance(got, Crash) and got.in_the_lesson:
+            verdict.doubt = _lessons_fault(got.error, got.in_the_lesson)
     verdict.details[:0] = [(label, _show(value, 13)) for label, value in case.inputs.items()]
     printed = outcome.printed[failed[0] : failed[0] + 1]
     verdict.details += [("It printed", _excerpt(text)) for text in printed if text]

@@ -14,6 +14,7 @@ from regressionlab.checking.plain import Task
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _INSTALLED = (
     "<frozen",
+    "<dynamic-code",  # a lesson's function, once it has been sent to a grading kernel
     _PACKAGE + os.sep,
     sysconfig.get_path("stdlib") + os.sep,
     site.getusersitepackages(),
@@ -42,8 +43,8 @@ def is_students(filename: str) -> bool:
 def lessons_line(error: BaseException) -> str:
     """The last of a lesson's own lines that an error passed through, if any."""
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if (frame.f_globals.get("__name__") or "").startswith(LESSON_PACKAGES):
-            return f"{os.path.basename(frame.f_code.co_filename)}, line {line}"
+        if (module := frame.f_globals.get("__name__") or "").startswith(LESSON_PACKAGES):
+            return f"{module.rpartition('.')[2]}.py, line {line}"
     return ""
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from regressionlab import apart, handouts
 from regressionlab.authoring.cells import fresh_names, run_cell
 from regressionlab.grading import Refusal
+from regressionlab.handouts import role_of
 
 
 def require_it_to_run(path: Path, master: Any, released: Any) -> None:
@@ -19,17 +20,17 @@ def require_it_to_run(path: Path, master: Any, released: Any) -> None:
     cells = [cell for cell in released.cells if cell.cell_type == "code"]
     answers, files = {}, {}
     if not (path.parent / "checks.py").exists():
-        answers = {_role(c)["grade_id"]: c for c in master.cells if _role(c).get("solution")}
+        answers = {role_of(c)["grade_id"]: c for c in master.cells if role_of(c).get("solution")}
         for named in handouts.named_by(answers.values(), path.parent):
             files[str(named.relative_to(path.parent))] = str(named.absolute())
-    code = [answers.get(_role(cell).get("grade_id"), cell).source for cell in cells]
+    code = [answers.get(role_of(cell).get("grade_id"), cell).source for cell in cells]
     try:
         errors = apart.ask(__name__, {"sources": code, "files": files})
     except apart.NoReply as trouble:
         raise Refusal(f"The students' copy of {path} was tried, and {trouble}") from None
     for cell, error in zip(cells, errors, strict=True):
         if error and not _is_expected(error, cell):
-            name = _role(cell).get("grade_id")
+            name = role_of(cell).get("grade_id")
             where = f"the cell {name}. " if name else f"this cell:\n\n{cell.source[:400]}\n\n"
             raise Refusal(
                 f"In the students' copy of {path}, Run All would stop at {where}"
@@ -37,14 +38,10 @@ def require_it_to_run(path: Path, master: Any, released: Any) -> None:
             )
 
 
-def _role(cell: Any) -> dict[str, Any]:
-    return dict(cell.metadata.get("nbgrader", {}))
-
-
 def _is_expected(error: str, cell: Any) -> bool:
     """A blank answer may raise, and so may its test. `input` has nobody to read from here."""
     kind = error.partition(":")[0]
-    if _role(cell).get("solution"):
+    if role_of(cell).get("solution"):
         return kind in ("NotImplementedError", "EOFError")
     may_raise = "raises-exception" in cell.metadata.get("tags", ())
     return kind == "EOFError" or (may_raise and kind != "NoSuchExercise")

@@ -24,6 +24,7 @@ LIMITS_IN_ALL = 45
 """A whole submission may take this many times as long as one answer."""
 _CHECKS_IN_A_CELL = 100
 _LIMITS = ("TimeLimit", "MemoryLimit", "MemoryError", "KernelDied")
+_A_LESSONS_LINE = re.compile(r"(checks|data|public)\.py, line \d{1,4}")
 _ERRORS = {*_LIMITS, "Signature", "LinAlgError", "AxisError", *vars(builtins)}
 
 
@@ -158,9 +159,9 @@ def _without_smuggling(outcome: Outcome, source: str) -> Outcome:
     def cleaned(result: Any) -> Any:
         if isinstance(result, Crash):
             error = result.error if result.error in _ERRORS else written(result.error, "an error")
-            return Crash(
-                error, str(result.message)[:300], written(result.line), written(result.helper)
-            )
+            place = result.in_the_lesson if _A_LESSONS_LINE.fullmatch(result.in_the_lesson) else ""
+            message = str(result.message)[:300]
+            return Crash(error, message, written(result.line), written(result.helper), place)
         if isinstance(result, Other):
             return result if result in (BLANK, TOO_LARGE) else Other("an object of another kind")
         return [cleaned(item) for item in result] if isinstance(result, list) else result
