@@ -107,15 +107,16 @@ def test_slow_calls_share_one_limit(yours, monkeypatch):
 
 
 def test_moves_leak_nothing():
-    control, used = a_dot().controls["y"], []
+    """A leak grows in every round. A cache that fills, or a table that doubles, grows in some."""
+    control, used, moves = a_dot().controls["y"], [], 120
     tracemalloc.start()
-    for moves in (50, 400):
+    for _ in range(4):
         for move in range(moves):
             control.value = move % 40 / 2
         gc.collect()
         used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert used[1] - used[0] < 100_000
+    assert np.diff(used).min() < 250 * moves
 
 
 def test_runs_of_a_cell_leave_one_canvas():
