@@ -26,7 +26,7 @@ def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:
     if not Path("notebooks").exists():
         return []
     project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
-    return list(project["dependencies"])
+    return [*project["dependencies"], *project["optional-dependencies"]["teach"]]
 
 
 get_requires_for_build_sdist = get_requires_for_build_wheel
@@ -63,9 +63,9 @@ class StudentLessons(BuildHookInterface):
 def _students_files(lesson: Any, with_bank: bool) -> tuple[str, dict[str, bytes]]:
     """The id of its release, and what goes in its folder."""
     from regressionlab import bank
+    from regressionlab.grading.master import refuse_copies
     from regressionlab.grading.release import blanking, carrying, handout, rehearsal
 
-    _refuse_copies(lesson.notebooks())
     versions = {}
     for path in lesson.notebooks():
         try:
@@ -73,6 +73,7 @@ def _students_files(lesson: Any, with_bank: bool) -> tuple[str, dict[str, bytes]
             versions[path] = master, blanking.student_version(copy.deepcopy(master))
         except Exception as error:
             raise SystemExit(f"The master {path} is faulty: {error}") from error
+    refuse_copies({path: master for path, (master, _) in versions.items()})
     given = handout.prepare(lesson, versions, Config())
     files = dict(given.files)
     if with_bank:
@@ -84,17 +85,6 @@ def _students_files(lesson: Any, with_bank: bool) -> tuple[str, dict[str, bytes]
         named = _with_its_name(blank, lesson.name, given.stamp)
         files[name] = f"{nbformat.writes(named)}\n".encode()
     return given.release, files
-
-
-def _refuse_copies(notebooks: list[Path]) -> None:
-    """A worked copy may hold solutions in cells that nothing would blank."""
-    seen: dict[tuple[str, str], Path] = {}
-    for path in notebooks:
-        for cell in nbformat.read(path, 4).cells:
-            role = cell.metadata.get("nbgrader", {})
-            if role.get("grade") and seen.setdefault((role.grade_id, cell.source), path) != path:
-                names = f"{seen[role.grade_id, cell.source]} and {path.name}"
-                raise SystemExit(f"{names} both ask {role.grade_id}. Move the copy away.")
 
 
 def _with_its_name(notebook: Any, lesson: str, stamp: str) -> Any:

@@ -1,4 +1,4 @@
-from regressionlab.grading.workspace import prepare
+from regressionlab.grading.workspace import database_url, prepare
 
 c = get_config()
 work = prepare(__file__)
@@ -11,7 +11,7 @@ c.CourseDirectory.submitted_directory = "work/submitted"
 c.CourseDirectory.autograded_directory = "work/autograded"
 c.CourseDirectory.feedback_directory = "work/feedback"
 c.CourseDirectory.solution_directory = "work/solution"
-c.CourseDirectory.db_url = f"sqlite:///{work / 'gradebook.db'}"
+c.CourseDirectory.db_url = database_url(work / "gradebook.db")
 c.Exchange.root = str(work / "exchange")
 c.Exchange.cache = str(work / "cache")
 

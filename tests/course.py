@@ -17,10 +17,11 @@ from pathlib import Path
 
 import nbformat
 
-from regressionlab import lessons
+from regressionlab import cli, lessons
 from regressionlab.bank_cache import Order
 from regressionlab.grading.release import blanking, releasing
 from regressionlab.grading.running.kernels import confinement
+from regressionlab.grading.workspace import database_url
 from tests import masters
 
 TOPIC, FILENAME = "01_least_squares", "least_squares.ipynb"
@@ -157,7 +158,8 @@ class Course:
 
     def grade(self, topic=TOPIC, source=None, roster=None, status=0):
         """`regressionlab grade`, but in this process and on launchers that every test shares."""
-        from regressionlab.grading import Refusal, commands
+        from regressionlab.grading import Refusal
+        from regressionlab.grading.commands import grade
 
         self.work.mkdir(exist_ok=True)
         if not (self.work / "seed").exists():
@@ -166,17 +168,33 @@ class Course:
             (self.work / "gradebook.db").write_bytes(_empty_gradebook())
         with chdir(self.root), redirect_stdout(said := io.StringIO()):
             try:
-                ended = commands.grade(topic, source, roster, None, _pool())
+                ended = grade.run(topic, source, roster, None, _pool())
             except Refusal as refusal:
                 ended = print(refusal) or 1
         assert status in (ended, None), said.getvalue()
         return said.getvalue()
 
     def assignment(self, topic=TOPIC):
-        from regressionlab.grading import commands
+        from regressionlab.grading.commands import course
 
         with chdir(self.root):
-            return commands.open_assignment(topic)[1]
+            return course.assignment(topic)
+
+    def book(self, topic=TOPIC):
+        from regressionlab.grading.gradebook import markbook
+        from regressionlab.grading.running.exam import Exam
+
+        return markbook.opened(Exam(self.assignment(topic)))
+
+    def command(self, *words, status=0):
+        """`regressionlab`, in this process."""
+        with chdir(self.root), redirect_stdout(said := io.StringIO()):
+            try:
+                ended = cli.main(list(map(str, words)))
+            except SystemExit as refusal:
+                ended = print(refusal) or 1
+        assert status in (ended, None), said.getvalue()
+        return said.getvalue()
 
     def release(self, topic=TOPIC):
         """As `nbgrader generate_assignment` writes it, but in this process. Gives the folder."""
@@ -186,11 +204,8 @@ class Course:
 
     def known(self, topic=TOPIC):
         """Each student's `Marks`, as feedback and export read them."""
-        from regressionlab.grading.gradebook import marks
-
-        assignment = self.assignment(topic)
-        with assignment.gradebook() as book:
-            return marks.of_class(assignment, book)
+        with self.book(topic) as book:
+            return book.of_class()
 
     def totals(self, topic=TOPIC):
         return {s: None if own.unfinished else own.total for s, own in self.known(topic).items()}
@@ -239,7 +254,7 @@ class Course:
     def gradebook(self):
         from nbgrader.api import Gradebook
 
-        return Gradebook(f"sqlite:///{self.work / 'gradebook.db'}", "regressionlab")
+        return Gradebook(database_url(self.work / "gradebook.db"), "regressionlab")
 
     def mark_by_hand(self, student, cell, score, comment=None):
         with self.gradebook() as book:

@@ -14,11 +14,13 @@ from pathlib import Path
 import nbclient
 import nbformat
 import pytest
+from packaging.requirements import Requirement
 
 from regressionlab import cli, lessons, sources
-from regressionlab.grading import cells
+from regressionlab.grading import Refusal, cells
 from tests import houses, leaks, masters
 from tests.building import DELETED
+from tests.conftest import WINDOWS
 
 
 def test_neither_distribution_holds_a_solution_or_a_test(dist):
@@ -78,9 +80,32 @@ def test_an_added_lesson_works_from_the_wheel_wherever_it_is_put(dist, tmp_path,
 def test_a_worked_copy_of_a_master_stops_the_build(tmp_path):
     folder = houses.write(tmp_path)
     shutil.copy(folder / "houses.ipynb", folder / "my try.ipynb")
-    refuse = runpy.run_path(str(masters.ROOT / "hatch_build.py"))["_refuse_copies"]
-    with pytest.raises(SystemExit, match="my try.ipynb both ask check-mse"):
-        refuse(lessons.Lesson(folder).notebooks())
+    build = runpy.run_path(str(masters.ROOT / "hatch_build.py"))["_students_files"]
+    with pytest.raises(Refusal, match="my try.ipynb both ask check-mse"):
+        build(lessons.Lesson(folder), with_bank=False)
+
+
+WITHOUT_TEACH = """
+import sys
+sys.modules.update(dict.fromkeys(sys.argv[1].split()))  # importing any of these now fails
+from regressionlab import check, cli, explorers, hint, practice, progress
+cli.main(["start", "--no-lab"])
+cli.main(["grade", "01_least_squares"])
+"""
+
+
+def test_students_install_only_their_side_and_grade_says_what_else_it_needs(tmp_path):
+    project = tomllib.loads((masters.ROOT / "pyproject.toml").read_text())["project"]
+    teach = {Requirement(line) for line in project["optional-dependencies"]["teach"]}
+    assert not {one.name for one in teach} & {Requirement(x).name for x in project["dependencies"]}
+    pinned = {one.name for one in teach if str(one.specifier).startswith("==")}
+    assert pinned == {"landlockpy", "seccompy", "nono-py"}
+    absent = "nbgrader nh3 math_core markdown_it dateparser sqlalchemy landlockpy seccompy nono_py"
+    command = [sys.executable, "-c", WITHOUT_TEACH, absent]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "Your notebooks are in course" in run.stdout
+    assert run.returncode == 1 and "Traceback" not in run.stderr
+    assert ("WSL" if WINDOWS else 'pip install -e ".[teach]"') in run.stderr
 
 
 def test_start_never_overwrites(tmp_path):
@@ -106,5 +131,6 @@ def test_the_conda_environment_asks_for_what_the_project_does():
     project = tomllib.loads((masters.ROOT / "pyproject.toml").read_text())["project"]
     listed = (masters.ROOT / "environment.yml").read_text().replace("-base", "").splitlines()
     from_conda = {line.removeprefix("  - ") for line in listed if line.startswith("  - ")}
-    stated = {*project["dependencies"], f"python{project['requires-python']}"}
+    stated = {*project["dependencies"], *project["optional-dependencies"]["teach"]}
+    stated.add(f"python{project['requires-python']}")
     assert from_conda - stated == {"conda-forge", "pip:"}

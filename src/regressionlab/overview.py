@@ -8,14 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from regressionlab import lessons
+from regressionlab import lessons, stubs
 from regressionlab.checking import Key, Status, Verdict, showing, try_answer
 from regressionlab.tutor import checked, is_grading
 
 _CHECK = re.compile(r"""^\s*(?:\w+\.)?check\(\s*["'](\w+)["']""", re.M)
-_STUB = re.compile(
-    r"YOUR ANSWER HERE|# YOUR CODE HERE\s+(raise NotImplementedError\(\)|\S+ = \.\.\.)"
-)
 
 
 @dataclass
@@ -75,9 +72,9 @@ def _next_step(left: list[Verdict], saved: Asked | None, asked: Asked) -> str:
         )
     if blank := [name for name, is_there in asked.written.items() if not is_there]:
         return f"Next: write `{blank[0]}` in its cell, save the notebook, and run this again."
-    return "Next: save, and hand in." + " Your instructor marks what you wrote." * bool(
-        asked.written
-    )
+    if asked.written:
+        return "Next: save, and hand in. Your instructor marks what you wrote."
+    return "Next: save, and hand in."
 
 
 def _lesson(saved: Asked | None, scope: dict[str, Any]) -> lessons.Lesson | None:
@@ -108,11 +105,12 @@ def _read(path: Path) -> Asked | None:
     except (OSError, ValueError, LookupError, TypeError):
         return None
     for number, cell in enumerate(cells, 1):
-        source, role = "".join(cell["source"]), cell.get("metadata", {}).get("nbgrader", {})
+        source, metadata = "".join(cell["source"]), cell.get("metadata", {})
+        role = metadata.get("nbgrader", {})
         name = role.get("grade_id", f"cell {number}")
         checks = _CHECK.findall(source) if cell["cell_type"] == "code" else []
         if role.get("solution") and role.get("grade") or source.strip() == "YOUR ANSWER HERE":
-            is_there = bool(_STUB.sub("", source).strip())
+            is_there = stubs.is_written(source, metadata.get(stubs.BLANK))
             asked.written[name] = is_there or asked.written.get(name, False)
         elif role.get("solution"):
             asked.names.append(name)

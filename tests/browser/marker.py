@@ -45,7 +45,7 @@ class Marker:
     def type(self, key, text):
         self.press(key)
         self.page.keyboard.type(text)
-        self.page.keyboard.press("Enter")
+        self.page.keyboard.press("Escape" if key == "c" else "Enter")
 
     def find(self, student):
         self.type("l", student)

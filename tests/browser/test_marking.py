@@ -11,7 +11,6 @@ from tests.conftest import need_grading
 
 need_grading()
 
-from regressionlab.grading.marking import rubrics  # noqa: E402
 from tests.browser import lab, marker  # noqa: E402
 from tests.course import AUTO, FILENAME, TOPIC, Work  # noqa: E402
 from tests.grading.test_marking import PROOF, SUM, command  # noqa: E402
@@ -57,7 +56,7 @@ def test_a_class_is_marked_through_a_crash_and_two_assistants(context, course, t
         page.page.wait_for_load_state("networkidle")
         server.kill()
         server.wait()
-        give(page, 2.5, "f")
+        give(page, 3, "f")
         page.sees("#trouble", "Not saved: 1 mark")
         page.page.close()
 
@@ -114,8 +113,7 @@ def test_a_class_is_marked_through_a_crash_and_two_assistants(context, course, t
         student: AUTO + scores[student] - lost.get(student, 0) for student in proofs
     }
     known = course.known()
-    earned = rubrics.earned(course.assignment(), known)
-    assert {student: earned[student, PROOF].marker for student in proofs} == markers
+    assert {student: known[student].marks[PROOF].marker for student in proofs} == markers
     commented = {student for student in proofs if known[student].marks[PROOF].comment == FIRST}
     assert commented == {"s0", "s1", second, typed}
 

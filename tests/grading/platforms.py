@@ -10,9 +10,11 @@ import zipfile
 import nbformat
 
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.intake import placing
+from regressionlab.grading.gradebook import markbook
+from regressionlab.grading.intake import taking_in
 from regressionlab.grading.intake.rosters import Roster
 from regressionlab.grading.returning.export import export
+from regressionlab.grading.running.exam import Exam
 from tests.course import Course, _empty_gradebook
 
 WEEK_1, WEEK_2 = "01_least_squares", "04_ridge_lasso"
@@ -79,7 +81,8 @@ class Term(Course):
             files = {n: work(c, week) if isinstance(c, str) else c for n, c in files.items()}
             files = archive(self.root / f"{next(self._numbers)}.zip", files, day)
         listed = Roster.read(self.saved(roster)) if roster else None
-        return placing.take_in(Assignment(self.directory, week), files, listed)
+        with markbook.opened(Exam(Assignment(self.directory, week))) as book:
+            return taking_in.take_in(book.assignment, files, listed)
 
     def email(self, name, text, roster=None):
         return self.take(self.saved(work(text), name), roster)

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from regressionlab.grading.intake import reading
+from regressionlab.grading.intake import submitted_files
 from tests import masters
 from tests.course import FILENAME, TOPIC, Course, Work, full, points
 
@@ -352,10 +352,10 @@ UNREADABLE = {
     ),
     "broken_zip": ({"hw1.zip": b"PK"}, "hw1.zip cannot be unpacked"),
     "zip_bomb": (
-        {"hw1.zip": zipped({FILENAME: b" " * (reading.SIZE_LIMIT + 1)})},
+        {"hw1.zip": zipped({FILENAME: b" " * (submitted_files.SIZE_LIMIT + 1)})},
         "hw1.zip holds more than",
     ),
-    "too_large": (b" " * (reading.SIZE_LIMIT + 1), "larger than 50 MB"),
+    "too_large": (b" " * (submitted_files.SIZE_LIMIT + 1), "larger than 50 MB"),
 }
 
 

@@ -123,6 +123,7 @@ def test_ordinary_code_works(launcher):
         "shell": "assert subprocess.check_output('echo 1 > f; cat f', shell=True) == b'1\\n'",
         "plot": "import matplotlib.pyplot as plt; plt.title('$x^2$'); plt.savefig('p.png')\n"
         "assert plt.imread('p.png').min() == 0",
+        "types": "import mimetypes; assert mimetypes.guess_type('a.png')[0] == 'image/png'",
         "pandas": "import pandas; pathlib.Path('t.csv').write_text('x\\n1\\n2')\n"
         "assert pandas.read_csv('t.csv').x.sum() == 3",
     }
@@ -179,6 +180,82 @@ def test_the_probe_refuses_a_weakened_confinement(weakening, fault, tmp_path):
     ):
         probe.prove(launcher, master, tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_probe_names_a_library_that_a_kernel_cannot_read(tmp_path):
+    ungranted = (
+        "import site; kept = [p for p in confinement.readable() if 'psutil' not in "
+        "[q.name for q in (*p.glob('*'), *p.glob('*/site-packages/*'))]]\n"
+        "confinement.readable = lambda: kept"
+    )
+    with (
+        launched(ungranted) as launcher,
+        pytest.raises(Refusal, match="cannot read .*psutil.*Windows's drives under WSL"),
+    ):
+        probe.prove(launcher, masters.path_of(TOPIC), tmp_path)
+
+
+def test_on_macos_no_rule_of_nonos_reopens_name_look_ups(monkeypatch, tmp_path):
+    need(importlib.util.find_spec("nono_py"), "needs nono-py")
+    monkeypatch.setattr("nono_py.apply", (applied := []).append)
+    monkeypatch.setattr(confinement, "MACOS", True)
+    confinement._enter_nono(str(tmp_path))
+    assert not applied[0].is_network_blocked  # that would end by allowing mDNSResponder
+    assert '(deny network-outbound (regex #"^/"))' in confinement._SEATBELT_RULES
+
+
+def test_on_macos_the_probe_tries_the_name_service(tmp_path_factory):
+    """A socket of our own stands in for it, and no Seatbelt is here to deny it."""
+    folder = tmp_path_factory.mktemp("s")
+    change = (
+        "from regressionlab.grading.running.kernels import probe\n"
+        f"confinement.MACOS, probe._NAME_SERVICE = True, '{folder}/names'"
+    )
+    with socket.socket(socket.AF_UNIX) as service, launched(change, confine=False) as launcher:
+        service.bind(f"{folder}/names")
+        service.listen()
+        with pytest.raises(Refusal, match="could look up a name"):
+            probe.prove(launcher, masters.path_of(TOPIC), folder)
+
+
+def test_a_kernels_socket_stays_open_until_the_launcher_has_it(launcher):
+    """macOS may discard one that its sender has closed."""
+    sent, was_open = [], []
+
+    real, send = launcher.control, socket.send_fds
+
+    def send_fds(_, data, descriptors):
+        sent.extend(descriptors)
+        send(real, data, descriptors)
+
+    def receive(size):
+        was_open.append(os.path.exists(f"/dev/fd/{sent[0]}"))
+        return real.recv(size)
+
+    watched = mock.Mock(control=mock.Mock(recv=receive, sendall=real.sendall))
+    with mock.patch("socket.send_fds", send_fds):
+        Trial(watched, "", 5).close()
+    assert was_open[0]
+
+
+@pytest.mark.skipif(not confinement.LINUX, reason="Landlock is Linux's")
+def test_a_kernel_that_refuses_the_scopes_that_it_states_is_taken_for_the_version_before():
+    as_on_rhel = (
+        "import errno, landlockpy; from landlockpy import _syscall\n"
+        "landlockpy.abi_version = _syscall.abi_version = lambda: 6\n"
+        "def create(attr, real=_syscall.create_ruleset):\n"
+        "    if attr.scoped: raise OSError(errno.EINVAL, 'Invalid argument')\n"
+        "    return real(attr)\n"
+        "_syscall.create_ruleset = create"
+    )
+    actions = {
+        "version": "from regressionlab.grading.running.kernels import confinement\n"
+        "assert confinement.version() == 5",
+        "read": f"open('{masters.path_of(TOPIC)}')",
+    }
+    with launched(as_on_rhel) as launcher:
+        raised = errors(launcher, actions)
+    assert raised["version"] == "" and raised["read"].startswith("PermissionError")
 
 
 def test_a_confinement_that_cannot_be_entered_stops_grading():

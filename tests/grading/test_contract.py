@@ -12,7 +12,6 @@ from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeFactory, default
 from nbgrader.preprocessors import SaveCells
 
-from regressionlab.grading.gradebook import rows
 from tests.course import TOPIC, Course, Work, full
 
 CONVERTERS = [converters.GenerateAssignment, converters.Autograde, converters.GenerateFeedback]
@@ -78,10 +77,12 @@ def test_our_rows_are_those_that_nbgrader_would_write(tmp_path):
         stock.add_student("a")
         stock.add_submission(TOPIC, "a")
         assert described(book) == described(stock)
-    for table, columns in rows.BY_HAND.items():
-        automatic = {"id", "cell_id", "notebook_id", "auto_score", "auto_comment"}
-        assert set(table.__table__.columns.keys()) - automatic == set(columns)
-    assert set(rows.BY_HAND) == {api.Grade, api.Comment}
+    copied = {
+        api.Grade: {"auto_score", "manual_score", "extra_credit", "needs_manual_grade"},
+        api.Comment: {"auto_comment", "manual_comment"},
+    }
+    for table, columns in copied.items():
+        assert set(table.__table__.columns.keys()) == columns | {"id", "cell_id", "notebook_id"}
 
 
 def test_the_formgraders_buttons_work_and_warn_of_nothing(course, caplog):

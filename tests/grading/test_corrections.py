@@ -6,8 +6,7 @@ import shutil
 import nbformat
 import pytest
 
-from regressionlab.grading.marking import showing
-from regressionlab.grading.running.exam import Exam
+from regressionlab.grading.marking import page_data
 from tests import houses
 from tests.authoring.lessons import question, write
 from tests.course import AUTO, FILENAME, TOPIC, Course, Work, full
@@ -66,8 +65,8 @@ def test_those_who_were_right_by_their_release_wait_as_one_group(course):
     assert course.totals() == dict.fromkeys(group) | finished
     assert "None was found." in (course.work / "reports" / f"{TOPIC}.html").read_text("utf-8")
 
-    with (assignment := course.assignment()).gradebook() as book:
-        questions = showing.sheet(Exam(assignment), book)["questions"]
+    with course.book() as book:
+        questions = page_data.sheet(book)["questions"]
     (asked,) = (question for question in questions if question["name"] == "hat_matrix")
     assert len({row["group"] for row in asked["rows"]}) == 3
     assert len({row["group"] for row in asked["rows"] if row["student"] in group}) == 1

@@ -64,7 +64,7 @@ def test_resubmissions_and_manual_marks(course):
     assert "No mark for mended: has not been graded" in course.run("regressionlab", "export", TOPIC)
     log = course.autograde(status=1)
     assert "Graded 3 of 4" in log
-    assert "rewrote: centroid_proof changed after you marked it" in log
+    assert "rewrote: centroid_proof waits, as the answer or its verdict changed" in log
     grades = course.grades()
     assert course.marks()["mended"] == full()
     assert set(course.marks()["damaged"].values()) == {None}
@@ -92,7 +92,8 @@ def test_a_changed_answer_outside_its_cell_waits_to_be_marked_again(course):
 def test_a_full_disk_is_named_and_loses_nothing(course):
     course.hand_in("a", Work())
     course.grade()
-    (full_disk := course.work / "records" / TOPIC / ".a.json.partial").symlink_to("/dev/full")
+    full_disk = course.work / "records" / f".{TOPIC}.texts.json.partial"
+    full_disk.symlink_to("/dev/full")
     course.hand_in("a", Work(mae=WRONG_MAE))
     said = course.run("regressionlab", "grade", TOPIC, status=1)
     assert "No space left on device" in said

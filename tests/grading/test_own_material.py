@@ -139,7 +139,7 @@ def test_marks_of_several_notebooks(own, student, marks):
 
 
 def test_a_marker_sees_the_plots_and_the_answer_to_a_task(own):
-    found = answers.of_student(own.assignment("own"), "right")
+    found = answers.of_student(own.assignment("own"), "right", own.known("own")["right"].grading)
     (plot,) = found["second/plot"].cells
     pictures = [output["data"]["image/png"] for output in plot["outputs"] if "data" in output]
     assert [base64.b64decode(picture)[1:4] for picture in pictures] == [b"PNG"] * 2

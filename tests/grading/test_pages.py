@@ -7,7 +7,7 @@ import re
 import nbformat
 import pytest
 
-from regressionlab.grading.returning import copies, feedback
+from regressionlab.grading.returning import feedback, likely_copies
 from tests.course import TOPIC, Course, Work
 
 LONG = (
@@ -53,7 +53,7 @@ def graded(tmp_path_factory):
 
 
 def test_likely_copies_come_with_their_evidence_and_look_alikes_do_not(graded):
-    found = copies.likely(graded.assignment(), graded.known())
+    found = likely_copies.find(graded.assignment(), graded.known())
     assert {group: [one.what for one in shared] for group, shared in found.items()} == {
         ("cell0", "cell1"): ["an added cell with the same id, 7d02c6fe-41"],
         ("code0", "code1"): ["the same unusual wrong code for mse"],

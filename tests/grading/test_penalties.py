@@ -17,8 +17,7 @@ CHICAGO = 'c.Platform.timezone = "America/Chicago"'  # six hours behind UTC in J
 
 
 def set_due_date(term, when):
-    with term.gradebook() as book:
-        book.update_or_create_assignment(WEEK_1, duedate=f"2027-{when}:00:00 UTC")
+    term.command("due", WEEK_1, f"2027-{when}:00 UTC")
 
 
 def extend(term, student, **length):
@@ -58,15 +57,13 @@ def test_it_follows_marks_rules_due_dates_and_extensions(term):
     assert uploaded(term)["late"] == "7"
 
 
-def test_only_grading_stores_it(term):
+def test_the_formgrader_shows_it_and_the_export_names_the_student(term):
     term.configure(ZERO)
     term.take({"a_LATE_1_5_x.ipynb": "7"})
     term.mark()
-    before = (term.work / "gradebook.db").read_bytes()
     assert uploaded(term) == {"1": "0"}
-    assert (term.work / "gradebook.db").read_bytes() == before
+    assert "A late penalty lowers the mark of a (1) from 7 to 0." in term.said
     assert "after a late penalty of 7" in term.feedback("1")
-    term.grade(WEEK_1)
     assert stored(term, "1") == 7
     term.take({"a_1_5_x.ipynb": "7"}, day=11)  # the due date was moved on Canvas
     term.take({"a_LATE_1_5_x.ipynb": "7"}, day=10)
@@ -147,11 +144,60 @@ def test_a_worksheet_gives_times_at_export_too_but_not_for_later_work(term):
     early, late = timed("9 January 2027, 8:00 AM"), timed("11 January 2027, 8:00 AM")
     assert term.export(early)[1][2] == "7"
     assert "not known" not in term.said
-    assert term.export(late)[1][2] == "7"
-    assert "has handed in again since your download" in term.said
+    assert term.export(late)[1:] == []
+    assert "have handed in again since your download" in term.said
 
     term.take({moodle("A A", 1): "9"}, early)
     term.mark()
     assert term.export(early)[1][2] == "9"
     assert "the worksheet is older than the work" in term.said
     assert term.export(late)[1][2] == "0"
+
+
+@pytest.mark.parametrize("zone", ["", " CST"])
+def test_a_due_date_that_nbgrader_may_have_misread_is_asked_about(term, zone):
+    term.configure(f"{ZERO}\n{CHICAGO}")
+    times = {"early": "10-08", "prompt": "10-22", "late": "11-08"}
+    term.take({blackboard(student, time): "7" for student, time in times.items()})
+    term.mark()
+    term.run("nbgrader", "db", "assignment", "add", WEEK_1, f"--duedate=2027-01-10 23:59:00{zone}")
+    assert uploaded(term) == {"early": "7", "prompt": "", "late": "0"}
+    assert f"may be meant for your own zone: set it with `regressionlab due {WEEK_1}" in term.said
+    assert "at 2027-01-11 05:59 UTC" in term.command("due", WEEK_1, "2027-01-10", "23:59")
+    assert uploaded(term) == {"early": "7", "prompt": "7", "late": "0"}
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["2027-01-10 23:59"], "Say which zone"),
+        (["2027-01-10 23:59 CST"], "Give a name like 'America/Chicago'"),
+        (["2027-02-30 23:59 UTC"], "is not a time like"),
+        (["Sunday"], "is not a time like"),
+        (["2027-01-10 23:59 UTC", "--student", "nobody"], "No student has the id or name"),
+    ],
+)
+def test_due_refuses_what_it_cannot_be_sure_of(term, words, said):
+    assert said in term.command("due", WEEK_1, *words, status=1)
+    with term.gradebook() as book:
+        assert [one.duedate for one in book.assignments if one.duedate] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "roster"),
+    [
+        ("a_LATE_1_5_x.ipynb", "Student,ID\nA A,1"),
+        (blackboard("1", "11-08"), "Username,First Name,Last Name\n1,A,A"),
+        ("1-9 - A A - Jan 11, 2027 800 AM/x.ipynb", None),
+        (moodle("A A", 1), timed("Monday, 11 January 2027, 8:00 AM")),
+    ],
+    ids=["canvas", "blackboard", "brightspace", "moodle"],
+)
+def test_one_command_gives_an_extension_on_any_platform(term, path, roster):
+    term.configure(f"{ZERO}\n{CHICAGO}")
+    term.take({path: "7"}, roster)
+    term.mark()
+    set_due_date(term, "01-10 12")
+    assert list(uploaded(term).values()) == ["0"]
+    term.command("due", WEEK_1, "2027-01-11 09:00", "--student", "A A")
+    assert list(uploaded(term).values()) == ["7"]

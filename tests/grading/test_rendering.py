@@ -1,9 +1,15 @@
 """Markdown and cells as HTML: faithful to what was typed, and harmless."""
 
+import json
+from pathlib import Path
+
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from nbconvert import HTMLExporter
+from traitlets.config import Config
 
-from regressionlab.grading import rendering
+from regressionlab.grading import formgrader, rendering
 from tests import masters
 
 PIXEL = (
@@ -110,6 +116,11 @@ def test_a_picture_is_shown_once(text):
     assert picture["src"] == URL and picture["alt"]
 
 
+def test_a_long_formula_can_break_after_its_operators():
+    page = shown("$-a_1 = " + r"\frac{b + c}{2} + " * 3 + r"\operatorname{f}(x)$")
+    assert [formula.text.strip() for formula in page("math")][:4] == ["−a1=", *["b+c2+"] * 3]
+
+
 def test_a_picture_from_elsewhere_is_named():
     assert shown("![](proof.png)").text.strip() == "[picture not shown: proof.png]"
 
@@ -125,3 +136,22 @@ def test_a_code_cell_shows_its_outputs():
     page = BeautifulSoup(rendering.cell(fields), "html.parser")
     assert [pre.text for pre in page("pre")] == ["a < b", "<b>1?\n", "2", "ValueError: no"]
     assert page.img["src"] == URL
+
+
+@pytest.mark.parametrize(
+    ("path", "metadata", "is_ours"),
+    [
+        ("course/work/autograded/a/01/x.ipynb", {}, True),
+        ("graded/a/01/x.ipynb", {formgrader.GRADED_BY_US: True}, True),
+        ("other/autograded/a/01/x.ipynb", {}, False),
+    ],
+)
+def test_the_formgrader_renders_other_courses_as_it_always_did(path, metadata, is_ours):
+    cell = nbformat.v4.new_markdown_cell("# Title\n\n$x_1$ <video src=a.mp4></video>")
+    notebook = nbformat.v4.new_notebook(cells=[cell], metadata=metadata)
+    settings = json.loads(Path(formgrader.__file__).with_suffix(".json").read_text())
+    stock, installed = (
+        HTMLExporter(config=Config(config)).from_notebook_node(notebook, {"notebook_path": path})[0]
+        for config in ({}, settings)
+    )
+    assert (installed == stock, "<math" in installed) == (not is_ours, is_ours)

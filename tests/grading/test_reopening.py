@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from regressionlab.grading.gradebook import manual, rows
 from tests.course import AUTO, FILENAME, TOPIC, Course, Work, full, points
 
 PROOF = "Set the derivative to zero."
@@ -105,7 +104,7 @@ def test_a_comment_on_earlier_work_says_so(course):
     assert "earlier version" not in course.feedback("a")
 
 
-def test_lowered_points_reopen_a_mark_and_raised_ones_do_not(marked):
+def test_a_mark_waits_while_its_question_has_other_points(marked):
     def worth(most):
         marked.edit_master(
             lambda nb: cell_called(nb, "centroid_proof").metadata.nbgrader.update(points=most)
@@ -115,8 +114,9 @@ def test_lowered_points_reopen_a_mark_and_raised_ones_do_not(marked):
         return marked.totals()
 
     assert worth(1) == STANDING | {"a": None}
-    assert "its points were lowered" in marked.known()["a"].unfinished
-    assert worth(5) == STANDING
+    assert "its points changed" in marked.known()["a"].unfinished
+    assert worth(5) == STANDING | {"a": None}
+    assert worth(3) == STANDING
 
 
 def test_dropped_questions_stop_counting_and_return(marked):
@@ -138,8 +138,8 @@ def test_a_question_that_only_a_release_dropped_returns(marked):
     master = marked.root / "notebooks" / TOPIC / FILENAME
     whole = master.read_bytes()
     marked.edit_master(lambda nb: nb.cells.remove(cell_called(nb, "centroid_proof")))
-    with (assignment := marked.assignment()).gradebook() as book:
-        rows.register(assignment, book)
+    with marked.book() as book:
+        book.register()
     master.write_bytes(whole)
     marked.grade()
     assert marked.totals() == STANDING
@@ -161,17 +161,3 @@ def test_a_renamed_master_is_asked_about(marked):
     master = marked.root / "notebooks" / TOPIC / FILENAME
     master.rename(master.with_name("week1.ipynb"))
     assert "There are marks for least_squares.ipynb" in marked.grade(status=1)
-
-
-def test_a_mark_is_refused_on_an_answer_that_has_since_changed(marked):
-    assignment, key = marked.assignment(), "least_squares/centroid_proof"
-    shown = marked.known()["a"].marks[key].basis
-    marked.hand_in("a", {FILENAME: Work(centroid_proof=PROOF), "rest.jpg": b"picture"})
-    marked.grade()
-    with assignment.gradebook() as book:
-        with pytest.raises(manual.Changed):
-            manual.give(assignment, book, "a", key, 1, "", shown)
-        book.db.rollback()
-        manual.give(assignment, book, "a", key, 2, "", marked.known()["a"].marks[key].basis)
-        book.db.commit()
-    assert marked.totals()["a"] == AUTO + 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from regressionlab.grading.marking import schemes
+from regressionlab.grading.gradebook import schemes
 from tests import masters
 
 TWO = [("the idea", 2), ("the algebra", 0.5)]

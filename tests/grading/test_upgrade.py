@@ -34,7 +34,7 @@ def assert_whole(course):
 
 def test_it_opens_whole_and_stays_whole_when_graded_again(course):
     def records():
-        return {path: path.read_bytes() for path in (course.work / "records").rglob("*.json")}
+        return {path: path.read_bytes() for path in (course.work / "records").glob("*/*.json")}
 
     before = records()
     assert_whole(course)

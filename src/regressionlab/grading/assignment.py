@@ -12,8 +12,9 @@ from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
 
 from regressionlab import handouts, lessons, sources
 from regressionlab.grading import Refusal, digest, workspace
-from regressionlab.grading.cells import Cell, to_cell, without_stubs
-from regressionlab.grading.master import Master
+from regressionlab.grading.cells import Cell, to_cell
+from regressionlab.grading.master import Master, refuse_copies
+from regressionlab.stubs import without_stubs
 
 
 class Assignment:
@@ -31,7 +32,7 @@ class Assignment:
         self.masters = [self._read(path) for path in self.lesson.notebooks()]
         self.questions = {q.key: q for master in self.masters for q in master.questions}
         self.points = sum(question.points for question in self.questions.values())
-        self._refuse_copies()
+        refuse_copies({master.path: master.notebook for master in self.masters})
 
     def _read(self, path: Path) -> Master:
         wrapper = IncludeHeaderFooter(config=self.config)
@@ -60,17 +61,6 @@ class Assignment:
         for cell, source in zip(code, json.loads(kept.read_bytes()), strict=True):
             cell.source = source
 
-    def _refuse_copies(self) -> None:
-        """A spare copy would double every mark."""
-        seen: dict[str, Master] = {}
-        for master in self.masters:
-            for cell in (master.cells[question.place] for question in master.questions):
-                if (other := seen.setdefault(cell.grade_id + cell.source, master)) is not master:
-                    raise Refusal(
-                        f"{other.path} and {master.path.name} both ask {cell.grade_id}. "
-                        "If one is a copy, move it away."
-                    )
-
     def folder(self, step: str, student: str) -> Path:
         directory = getattr(self.course, f"{step}_directory")
         return Path(self.course.format_path(directory, student, self.name))
@@ -82,11 +72,12 @@ class Assignment:
         return [name for name in names if self.folder("submitted", name).is_dir()]
 
     def gradebook(self) -> Any:
+        """nbgrader's own. Marks are read and given through a `MarkBook`."""
         return _Gradebook(self.course.db_url, self.course.course_id)
 
-    def kept(self, what: str) -> Path:
-        """Where something about the whole assignment is remembered."""
-        return self.work / "records" / f"{self.name}.{what}.json"
+    @property
+    def given_texts_file(self) -> Path:
+        return self.work / "records" / f"{self.name}.texts.json"
 
     def files(self, hidden_too: bool = False) -> dict[str, bytes]:
         """What goes beside the notebook. Grading also needs what the hidden parts name."""
@@ -102,7 +93,7 @@ class Assignment:
         cells = [cell for master in self.masters for cell in master.blank_cells]
         cells += self._prose_of_kept_releases()
         texts = (text_digest(f"{name}\n{c.source}") for c in cells for name in ("", c.grade_id))
-        earlier = workspace.read_json(self.kept("texts"), [])
+        earlier = workspace.read_json(self.given_texts_file, [])
         return {*earlier, *texts, *map(digest, self.files().values())}
 
     def _prose_of_kept_releases(self) -> list[Cell]:

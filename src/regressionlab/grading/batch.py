@@ -1,6 +1,7 @@
 """Grade an assignment's submissions. Killed at any moment, it can simply be run again."""
 
 import contextlib
+import copy
 import fcntl
 import queue
 from collections import deque
@@ -14,13 +15,14 @@ from traitlets.config import LoggingConfigurable
 
 from regressionlab import sources
 from regressionlab.checking import Status, Verdict
-from regressionlab.grading import Refusal, digest
+from regressionlab.grading import Refusal, digest, pictures
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.cells import Unreadable
-from regressionlab.grading.gradebook import penalties, records, rows
-from regressionlab.grading.gradebook.records import Record
-from regressionlab.grading.gradebook.storing import Result, store
-from regressionlab.grading.intake import choosing, reading
+from regressionlab.grading.gradebook import results
+from regressionlab.grading.gradebook.facts import Grading
+from regressionlab.grading.gradebook.markbook import MarkBook
+from regressionlab.grading.gradebook.results import Run
+from regressionlab.grading.intake import submitted_files, which_notebook
 from regressionlab.grading.running.earlier_releases import EarlierReleases, Work
 from regressionlab.grading.running.exam import Exam
 from regressionlab.grading.running.examining import Examiner, Judged
@@ -48,37 +50,30 @@ class Grader(LoggingConfigurable):
             self._examiners(exam, launcher)
 
     def grade(
-        self, exam: Exam, students: list[str], force: bool = False, pool: Pool | None = None
+        self, book: MarkBook, students: list[str], force: bool = False, pool: Pool | None = None
     ) -> list[str]:
         """Grade those whose result is out of date, and return them."""
-        assignment = exam.assignment
-        for warning in confinement.require(assignment.work.parent) if self.confine else ():
-            self.log.warning(warning)
+        exam, assignment = book.exam, book.assignment
+        if self.confine:
+            for warning in confinement.require(assignment.work.parent):
+                self.log.warning(warning)
         with contextlib.ExitStack() as stack:
             stack.enter_context(exclusively(assignment))
             pool = pool or stack.enter_context(contextlib.closing(Pool()))
-            kept = list(sources.kept_releases(assignment.work, assignment.name))
-            grader = digest(exam.messages_depend_on, self.seconds, kept)
-            stamp = Record(exam=exam.marks_depend_on, grader=grader)
+            releases = list(sources.kept_releases(assignment.work, assignment.name))
+            blank = Grading(
+                exam_digest=exam.marks_depend_on,
+                wording_digest=digest(exam.messages_depend_on, self.seconds, releases),
+            )
             launchers = pool.take(max(min(self.jobs, len(students)), 1), self.confine)
             if self.confine:
                 probe.prove(launchers[0], assignment.masters[0].path, assignment.work)
             examiners = self._examiners(exam, launchers[0])
-            book = stack.enter_context(assignment.gradebook())
-            rows.register(assignment, book)
-            ledger = rows.Ledger(assignment, book)
-            known = ledger.students()
-            due = [
-                s
-                for s in students
-                if force or not _is_current(assignment, s, stamp, known.get(s, False))
-            ]
-            results = stack.enter_context(
-                contextlib.closing(_results(examiners, launchers, due, stamp))
-            )
-            for result in tqdm(results, assignment.name, len(due), disable=not due):
-                store(assignment, ledger, result, result.student in known)
-            penalties.update(assignment, book)
+            book.register()
+            due = [student for student in students if force or _is_due(book, student, blank)]
+            runs = stack.enter_context(contextlib.closing(_runs(examiners, launchers, due, blank)))
+            for run in tqdm(runs, assignment.name, len(due), disable=not due):
+                results.store(book, run)
         return due
 
     def _examiners(self, exam: Exam, launcher: Launcher) -> list[Examiner]:
@@ -88,37 +83,38 @@ class Grader(LoggingConfigurable):
         return examiners
 
 
-def _is_current(assignment: Assignment, student: str, stamp: Record, has_rows: bool) -> bool:
-    record, folder = records.load(assignment, student), assignment.folder("autograded", student)
-    return (
-        (record.exam, record.grader) == (stamp.exam, stamp.grader)
-        and has_rows
-        and all((folder / master.path.name).exists() for master in assignment.masters)
-        and record.work
-        == reading.fingerprint(reading.files_in(assignment.folder("submitted", student)))
-    )
+def _is_due(book: MarkBook, student: str, blank: Grading) -> bool:
+    """`blank` has today's digests."""
+    assignment, last = book.assignment, book.grading_of(student)
+    if (last.exam_digest, last.wording_digest) != (blank.exam_digest, blank.wording_digest):
+        return True
+    graded = assignment.folder("autograded", student)
+    if not all((graded / master.path.name).exists() for master in assignment.masters):
+        return True
+    files = submitted_files.files_in(assignment.folder("submitted", student))
+    return last.files_digest != submitted_files.fingerprint(files)
 
 
-def _results(
-    examiners: list[Examiner], launchers: list[Launcher], students: list[str], stamp: Record
-) -> Generator[Result, None, None]:
-    """Each worker thread drives one launcher. Only a few results are ever held at once."""
+def _runs(
+    examiners: list[Examiner], launchers: list[Launcher], students: list[str], blank: Grading
+) -> Generator[Run, None, None]:
+    """Each worker thread drives one launcher. Only a few runs are ever held at once."""
     idle: queue.SimpleQueue[Launcher] = queue.SimpleQueue()
     for launcher in launchers:
         idle.put(launcher)
     threads, waiting = ThreadPoolExecutor(len(launchers)), deque(students)
-    running: set[Future[Result]] = set()
+    running: set[Future[Run]] = set()
     earlier = EarlierReleases(examiners[0].exam, examiners[0].seconds)
 
-    def work(student: str) -> Result:
-        launcher, result = idle.get(), Result(student, Record(exam=stamp.exam, grader=stamp.grader))
+    def work(student: str) -> Run:
+        launcher, run = idle.get(), Run(student, copy.deepcopy(blank))
         try:
-            _examine(examiners, earlier, launcher, result)
+            _examine(examiners, earlier, launcher, run)
         except Unreadable as problem:
-            result.record.problem = str(problem)
+            run.grading.problem = str(problem)
         finally:
             idle.put(launcher)
-        return result
+        return run
 
     try:
         while waiting or running:
@@ -131,41 +127,45 @@ def _results(
 
 
 def _examine(
-    examiners: list[Examiner], earlier: EarlierReleases, launcher: Launcher, result: Result
+    examiners: list[Examiner], earlier: EarlierReleases, launcher: Launcher, run: Run
 ) -> None:
-    assignment, record = examiners[0].exam.assignment, result.record
-    files = reading.files_in(assignment.folder("submitted", result.student))
-    record.work = reading.fingerprint(files)
-    result.submission = submission = choosing.choose(assignment, files)
-    record.chosen, record.files = submission.chosen, list(submission.others)
-    record.notes += submission.notes
+    assignment, grading = examiners[0].exam.assignment, run.grading
+    files = submitted_files.files_in(assignment.folder("submitted", run.student))
+    grading.files_digest = submitted_files.fingerprint(files)
+    run.submission = submission = which_notebook.choose(assignment, files)
+    grading.notebooks, grading.other_files = submission.chosen, list(submission.others)
+    grading.notes += submission.notes
     releases = {r for cells in submission.notebooks.values() for c in cells for r in c.releases}
+    linkable = {name: data for name, data in submission.others.items() if isinstance(data, bytes)}
     for examiner in examiners:
         master, beside = examiner.master, {}
         cells = submission.notebooks.get(master.name, [])
-        result.rebuilt[master] = rebuilt = rebuild(assignment, master, cells)
+        cells = [pictures.with_linked_files(cell, linkable) for cell in cells]
+        run.rebuilt[master] = rebuilt = rebuild(assignment, master, cells)
         if master.name in submission.chosen:
-            record.notes += rebuilt.notes
+            grading.notes += rebuilt.notes
             beside = _files_beside(files, submission.chosen[master.name])
-            result.judged |= examiner.examine(launcher, rebuilt, beside)
+            run.judged |= examiner.examine(launcher, rebuilt, beside)
         else:
-            record.notes.append(f"did not hand in {master.path.name}")
-            for question in (q for q in master.questions if q.kind == "check"):
-                result.judged[question.key] = Judged(
-                    Verdict(question.name, Status.NOT_ATTEMPTED), 0
-                )
-        work = Work(master, cells, beside, rebuilt.missing, result.judged)
-        result.waits |= earlier.reasons_to_wait(work, releases, launcher)
+            grading.notes.append(f"did not hand in {master.path.name}")
+            for question in master.questions:
+                if question.kind == "check":
+                    verdict = Verdict(question.name, Status.NOT_ATTEMPTED)
+                    run.judged[question.key] = Judged(verdict, 0)
+        work = Work(master, cells, beside, rebuilt.missing, run.judged)
+        run.waits |= earlier.reasons_to_wait(work, releases, launcher)
 
 
-def _files_beside(files: reading.Files, notebook: str) -> dict[str, bytes]:
+def _files_beside(files: submitted_files.Files, notebook: str) -> dict[str, bytes]:
     """What the notebook could open where the student had it."""
     folder = PurePosixPath(notebook).parent
-    paths = ((PurePosixPath(name), data) for name, data in reading.unpacked(files).items())
+    paths = ((PurePosixPath(name), data) for name, data in submitted_files.unpacked(files).items())
     return {
         str(path.relative_to(folder)): data
         for path, data in paths
-        if path.is_relative_to(folder) and isinstance(data, bytes) and not reading.is_notebook(path)
+        if path.is_relative_to(folder)
+        and isinstance(data, bytes)
+        and not submitted_files.is_notebook(path)
     }
 
 

@@ -10,10 +10,6 @@ from regressionlab import sources
 from regressionlab.grading.release.unpacking import is_carrier
 
 CELL_LIMIT = 2000
-_STUB = re.compile(
-    r"# YOUR CODE HERE|raise NotImplementedError\(\)|(\w+ = )?\.\.\.|YOUR ANSWER HERE"
-)
-_NAMES_ITS_LESSON = re.compile(r"(from regressionlab import|,) use_lesson\s+use_lesson\(.*\).*")
 
 
 class Unreadable(Exception):
@@ -90,9 +86,3 @@ def names_defined(source: str) -> frozenset[str]:
     return frozenset(
         re.findall(r"^def +(\w+)", source, re.M) + re.findall(r"^(\w+) *=(?!=)", source, re.M)
     )
-
-
-def without_stubs(source: str) -> str:
-    """What tells one version of a cell from another: not spacing, nor lines that hold a place."""
-    lines = filter(None, map(str.strip, _NAMES_ITS_LESSON.sub("", source).split("\n")))
-    return "".join("".join(line for line in lines if not _STUB.fullmatch(line)).split())

@@ -5,7 +5,6 @@
 
 import contextlib
 import fnmatch
-import glob
 import os
 import pwd
 import shutil
@@ -22,11 +21,14 @@ from regressionlab import lessons
 from regressionlab.grading import Refusal, workspace
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.batch import Grader, exclusively
-from regressionlab.grading.gradebook import marks, records, rows
-from regressionlab.grading.intake import reading
+from regressionlab.grading.gradebook import markbook
+from regressionlab.grading.gradebook.marks import Marks
+from regressionlab.grading.intake import submitted_files
 from regressionlab.grading.release import releasing
-from regressionlab.grading.returning import feedback, tables
+from regressionlab.grading.returning import csv_files, feedback
 from regressionlab.grading.running.exam import Exam
+
+_NO_FEEDBACK = "These have no feedback until they are autograded again:"
 
 
 class _TakesOver(Exporter):
@@ -57,13 +59,14 @@ class _TakesOver(Exporter):
 
 
 def _asked_for(assignment: Assignment) -> list[str]:
+    """The students that the command's options pick."""
     course = assignment.course
     students = fnmatch.filter(assignment.students(), course.student_id)
     return [s for s in students if s not in course.student_id_exclude.split(",")]
 
 
-def _refuse_any(heading: str, problems: dict[str, str]) -> None:
-    if lines := [f"{student}: {problem}" for student, problem in problems.items() if problem]:
+def _refuse_problems(heading: str, known: dict[str, Marks]) -> None:
+    if lines := [f"{student}: {own.problem}" for student, own in known.items() if own.problem]:
         raise Refusal("\n  ".join([heading, *lines]))
 
 
@@ -73,11 +76,13 @@ class Release(_TakesOver):
         if folder.exists() and not converter.force:
             converter.log.warning("%s is there already. To replace it, add --force.", folder)
             return
-        Grader(parent=converter).prove(Exam(assignment))
+        exam = Exam(assignment)
+        Grader(parent=converter).prove(exam)
         given = releasing.prepare(assignment)
         if not converter.no_database:
-            with exclusively(assignment), assignment.gradebook() as book:
-                rows.register(assignment, book)
+            with exclusively(assignment), markbook.opened(exam) as book:
+                book.register()
+                book.of_class()  # so that the formgrader shows which totals are now out of date
         releasing.write(assignment, given)
         converter.log.info("%s", given.listing())
         converter.log.info("Wrote %s", folder)
@@ -86,14 +91,16 @@ class Release(_TakesOver):
 class _Grading(_TakesOver):
     def run(self, assignment: Assignment, converter: Any) -> None:
         students = _asked_for(assignment)
-        graded = Grader(parent=converter).grade(Exam(assignment), students, converter.force)
+        with markbook.opened(Exam(assignment)) as book:
+            graded = Grader(parent=converter).grade(book, students, converter.force)
+            known = book.of_class()  # the formgrader must show whether the others are out of date
         converter.log.info("Graded %d of %d submissions.", len(graded), len(students))
-        found = {student: records.load(assignment, student) for student in students}
-        for student, record in found.items():
-            for note in record.notes:
+        for student in students:
+            for note in known[student].notes:
                 converter.log.warning("%s: %s", student, note)
-        problems = {student: record.problem for student, record in found.items()}
-        _refuse_any("These were not graded, and have no mark:", problems)
+        _refuse_problems(
+            "These were not graded, and have no mark:", {s: known[s] for s in students}
+        )
 
 
 # A class of this name would be given the converter's own settings, and warn of each.
@@ -102,13 +109,17 @@ Autograde = _Grading
 
 class Feedback(_TakesOver):
     def run(self, assignment: Assignment, converter: Any) -> None:
-        students = _asked_for(assignment)
-        with assignment.gradebook() as book:
-            known = marks.of_class(assignment, book, students[0] if len(students) == 1 else None)
-        known = {s: known[s] for s in students if assignment.folder("autograded", s).exists()}
-        feedback.write(assignment, known)
-        problems = {student: own.problem for student, own in known.items()}
-        _refuse_any("These have no feedback until they are autograded again:", problems)
+        students = [
+            s for s in _asked_for(assignment) if assignment.folder("autograded", s).exists()
+        ]
+        _refuse_problems(_NO_FEEDBACK, _with_fresh_feedback(assignment, students))
+
+
+def _with_fresh_feedback(assignment: Assignment, students: list[str]) -> dict[str, Marks]:
+    with markbook.opened(Exam(assignment)) as book:
+        known = {student: book.of_student(student) for student in students}
+    feedback.write(assignment, known)
+    return known
 
 
 class Collect(ExchangeCollect):
@@ -143,53 +154,72 @@ class Collect(ExchangeCollect):
 
 
 class ReturnFeedback(ExchangeReleaseFeedback):
-    """Passes over work that came from a download, on which nbgrader would stop for everyone."""
+    """Writes the pages afresh, so that what students fetch has the marks as they are now."""
 
     def copy_files(self) -> None:
-        folders = list(map(Path, glob.glob(self.src_path)))
-        others = [
-            f.parent.name for f in folders if not all((f / r).exists() for r in reading.RECEIPTS)
-        ]
-        if others:
-            self.log.warning("Not from the exchange, so not returned there: %s", ", ".join(others))
-        excluded = ",".join([self.coursedir.student_id_exclude, *others])
-        with temp_attrs(self.coursedir, student_id_exclude=excluded):
-            super().copy_files()
-        for folder in (
-            folder for folder in folders if folder.parent.name not in excluded.split(",")
-        ):
-            self._also_under_their_own_names(folder)
+        if self.coursedir.assignment_id not in _with_masters(self.coursedir):
+            return super().copy_files()  # type: ignore[no-any-return]
+        try:
+            self._return_for(Assignment(self.coursedir, self.coursedir.assignment_id))
+        except Refusal as refusal:
+            self.fail(str(refusal))
 
-    def _also_under_their_own_names(self, folder: Path) -> None:
+    def _return_for(self, assignment: Assignment) -> None:
+        asked_for = _asked_for(assignment)
+        students = [student for student in asked_for if _has_receipts(assignment, student)]
+        if others := sorted(set(asked_for) - set(students)):
+            self.log.warning("Not from the exchange, so not returned there: %s", ", ".join(others))
+        known = _with_fresh_feedback(assignment, students)
+        # nbgrader would stop for everyone at the first page that has no receipt.
+        pages = Path(self.coursedir.root, self.coursedir.feedback_directory).glob("*")
+        excluded = [folder.name for folder in pages if folder.name not in students]
+        with temp_attrs(self.coursedir, student_id_exclude=",".join(excluded)):
+            super().copy_files()
+        for student, own in known.items():
+            if not own.problem:
+                self._also_under_their_own_names(assignment.folder("feedback", student), own)
+        _refuse_problems(_NO_FEEDBACK, known)
+
+    def _also_under_their_own_names(self, folder: Path, own: Marks) -> None:
         """A student's fetch looks for feedback by the name of the file that they handed in."""
-        work = Path(self.coursedir.root, self.coursedir.autograded_directory).parent
-        record = workspace.read_json(records.path_of(work, folder.name, folder.parent.name), {})
         secret = (folder / "submission_secret.txt").read_text()
-        for master, chosen in record.get("chosen", {}).items():
-            name = notebook_hash(secret=secret, notebook_id=PurePosixPath(chosen).stem)
+        for master, theirs in own.grading.notebooks.items():
+            name = notebook_hash(secret=secret, notebook_id=PurePosixPath(theirs).stem)
             if (page := folder / f"{master}.html").exists():
                 workspace.write(Path(self.dest_path, f"{name}.html"), page.read_bytes())
                 shutil.copymode(page, Path(self.dest_path, f"{name}.html"))
+
+
+def _has_receipts(assignment: Assignment, student: str) -> bool:
+    folder = assignment.folder("submitted", student)
+    return all((folder / name).exists() for name in submitted_files.RECEIPTS)
+
+
+def _with_masters(course: Any) -> list[str]:
+    """The gradebook may also have assignments that are not in `notebooks/`."""
+    return list(lessons.in_folder(Path(course.root, course.source_directory)))
 
 
 class Export(ExportPlugin):
     """nbgrader's columns, but with no score for unfinished work, and with safe quoting."""
 
     def export(self, book: Any) -> None:
-        course, table = self.parent.coursedir, [tables.NBGRADER_COLUMNS]
-        with_masters = lessons.in_folder(Path(course.root, course.source_directory))
+        course, table = self.parent.coursedir, [csv_files.NBGRADER_COLUMNS]
         for entry in book.assignments:
             if self.assignment and entry.name not in map(str, self.assignment):
                 continue
-            try:
-                assignment = Assignment(course, entry.name) if entry.name in with_masters else None
-                known = marks.of_class(assignment, book) if assignment else {}
-            except Refusal as refusal:
-                self.parent.fail(str(refusal))
-            for student, row in tables.as_nbgrader(book, entry, known):
+            known = self._marks(entry.name, book) if entry.name in _with_masters(course) else {}
+            for student, row in csv_files.as_nbgrader(book, entry, known):
                 if self.student and student not in map(str, self.student):
                     continue
                 if student in known and (reason := known[student].unfinished):
                     self.log.warning("No score for %s on %s: %s", student, entry.name, reason)
                 table.append(row)
-        tables.write_csv(Path(self.to or "grades.csv"), table)
+        csv_files.write_csv(Path(self.to or "grades.csv"), table)
+
+    def _marks(self, name: str, gradebook: Any) -> dict[str, Marks]:
+        try:
+            exam = Exam(Assignment(self.parent.coursedir, name))
+            return markbook.MarkBook(exam, gradebook).of_class()
+        except Refusal as refusal:
+            raise SystemExit(str(refusal)) from None

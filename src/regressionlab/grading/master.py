@@ -11,6 +11,7 @@ from typing import Any
 
 from nbgrader import utils
 
+from regressionlab.grading import Refusal
 from regressionlab.grading.cells import Cell, names_defined, to_cell
 from regressionlab.grading.release import blanking
 
@@ -40,6 +41,8 @@ class Question:
     model: str  # the master's own answer, with its mark scheme
     place: int  # among the master's cells
     answers: tuple[int, ...]  # the places of the student's cells that it judges
+    answer_cell: str  # the key of the first of those, or else its own
+    is_code: bool  # whether that cell is
 
 
 def _role(cell: Any) -> Role:
@@ -63,8 +66,10 @@ class Master:
         self._places: dict[tuple[str, str], int] = {}
         for place, cell in enumerate(self.blank_cells):
             clues = {"grade_id": cell.grade_id, "id": cell.id}
-            clues |= {"name": cell.grade_id} if self.roles[place] is Role.ANSWER else {}
-            clues |= {"source": cell.source.strip()} if sources[cell.source.strip()] == 1 else {}
+            if self.roles[place] is Role.ANSWER:
+                clues["name"] = cell.grade_id
+            if sources[cell.source.strip()] == 1:
+                clues["source"] = cell.source.strip()
             self._places |= {clue: place for clue in clues.items() if clue[1]}
 
     def place_of(self, cell: Cell) -> int | None:
@@ -87,6 +92,7 @@ class Master:
         first = answers[0] if answers else place + 1
         above = [p for p in range(first) if self.roles[p] in Role.TEXT | Role.TASK]
         is_named_for_it = len(answers) == 1 and cell == f"check-{self.cells[first].grade_id}"
+        answer = self.cells[answers[0] if answers else place]
         return Question(
             key=f"{self.name}/{cell}",
             notebook=self.name,
@@ -98,15 +104,30 @@ class Master:
             model="\n\n".join(self.cells[p].source for p in answers or [place]),
             place=place,
             answers=tuple(answers),
+            answer_cell=f"{self.name}/{answer.grade_id}",
+            is_code=answer.kind == "code",
         )
 
     def _checked_by(self, place: int) -> list[int]:
         """The answers whose names a check mentions, or else the nearest above it."""
         words = set(re.findall(r"\w+", self.cells[place].source))
-        answers = self.places(Role.ANSWER)
-        answers = sorted(
-            answers + [p for p in self.places(Role.MANUAL) if self.cells[p].kind == "code"]
-        )
+        manual_code = [p for p in self.places(Role.MANUAL) if self.cells[p].kind == "code"]
+        answers = sorted(self.places(Role.ANSWER) + manual_code)
         named = [p for p in answers if words & {self.cells[p].grade_id}]
         named = named or [p for p in answers if words & names_defined(self.cells[p].source)]
         return named or [p for p in answers if p < place][-1:]
+
+
+def refuse_copies(notebooks: dict[Path, Any]) -> None:
+    """A spare copy of a master would double every mark, and could hand out its solutions."""
+    first_asked_in: dict[tuple[str, str], Path] = {}
+    for path, notebook in notebooks.items():
+        for cell in notebook.cells:
+            if _role(cell) not in Role.GRADED:
+                continue
+            name = cell.metadata.nbgrader.grade_id
+            other = first_asked_in.setdefault((name, cell.source), path)
+            if other != path:
+                raise Refusal(
+                    f"{other} and {path.name} both ask {name}. If one is a copy, move it away."
+                )

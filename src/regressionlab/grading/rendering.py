@@ -13,14 +13,19 @@ from urllib.parse import unquote
 import jinja2
 import math_core
 import nh3
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+
+from regressionlab.grading.pictures import KINDS
 
 # Rules for any page that shows this HTML. Chromium does not draw `menclose` by itself.
 STYLE = Markup("""
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math",
   "DejaVu Math TeX Gyre", math }
 math[display=block] { overflow: auto hidden; padding: .3em 0 }
+math::-webkit-scrollbar { height: 8px; background: #8883 }
+math::-webkit-scrollbar-thumb { background: #888; border-radius: 4px }
 menclose[notation*=box] { border: 1px solid; padding: .2em }
 menclose[notation*=strike] { background: linear-gradient(to top left,
   #0000 47%, currentColor 50%, #0000 53%) }
@@ -29,11 +34,12 @@ pre, code { white-space: pre-wrap; overflow-wrap: anywhere }
 """)
 
 _LONGEST_TEXT, _LONGEST_FORMULA = 50_000, 4_000  # longer ones are shown as typed
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
-_DATA_URL = re.compile(rf"data:(?:{'|'.join(map(re.escape, PICTURES))});base64,[A-Za-z0-9+/=]+")
+_PICTURES = tuple(dict.fromkeys(KINDS.values()))
+_LONGEST_UNBROKEN = 40  # characters of an inline formula
+_DATA_URL = re.compile(rf"data:(?:{'|'.join(map(re.escape, _PICTURES))});base64,[A-Za-z0-9+/=]+")
 
 _HTML = """a b blockquote br center code dd del div dl dt em font h1 h2 h3 h4 h5 h6 hr i img kbd li
-    ol p pre s small span strong sub sup table tbody td th thead tr u ul"""
+    ol p pre s small span strong sub sup table tbody td th thead tr u ul wbr"""
 _MATHML = """math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot
     mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 _MATHML_ATTRIBUTES = """accent accentunder depth display displaystyle form height largeop
@@ -144,7 +150,7 @@ def _text(value: Any) -> str:
 
 
 def _data_url(bundle: Any) -> str:
-    for kind in PICTURES:
+    for kind in _PICTURES:
         if isinstance(bundle, dict) and kind in bundle:
             data = _text(bundle[kind])
             if data.lstrip().startswith("<"):  # an output's SVG is stored as text
@@ -177,9 +183,22 @@ def _typeset(found: re.Match[str]) -> str:
             tex = rf"\begin{{gathered}}{tex}\end{{gathered}}"
         with contextlib.suppress(math_core.LatexError):
             mathml = _TEX.convert_with_local_state(tex, displaystyle=is_block)
+            if not is_block and len(tex) > _LONGEST_UNBROKEN:
+                return _breakable(mathml)
             # A wide formula scrolls, and the keyboard must be able to reach it.
             return mathml.replace('<math display="block"', '<math display="block" tabindex="0"')
     return f"<code>{escape(found[0])}</code>"
+
+
+def _breakable(mathml: str) -> str:
+    """A browser breaks no line within a formula, so this makes several, ending at its operators."""
+    pieces = [""]
+    for part in BeautifulSoup(mathml, "html.parser").select("math > *"):
+        is_a_sign = not pieces[-1]  # as in -x
+        pieces[-1] += str(part)
+        if part.name == "mtext" or (part.name == "mo" and not part.attrs and not is_a_sign):
+            pieces.append("")
+    return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces if piece)
 
 
 def _raw_html(renderer: Any, tokens: Any, index: int, *_: Any) -> str:

@@ -6,6 +6,7 @@ import secrets
 import sysconfig
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 
 def prepare(config_file: str) -> Path:
@@ -17,6 +18,11 @@ def prepare(config_file: str) -> Path:
     if programs not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([programs, path])
     return work
+
+
+def database_url(path: Path) -> str:
+    """A `?` or a `%` in the path must not be read as part of an address."""
+    return f"sqlite:///{quote(str(path))}"
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from regressionlab.grading import Refusal
 from regressionlab.grading.intake import downloads
-from regressionlab.grading.intake.layouts import Layout, Unclear
+from regressionlab.grading.intake.download_layouts import Layout, Unclear
 from tests.grading.platforms import WEEK_1, archive, blackboard
 
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from regressionlab.grading import Refusal
-from regressionlab.grading.intake.matching import Matcher
 from regressionlab.grading.intake.names import Sender
+from regressionlab.grading.intake.roster_search import RosterSearch
 from regressionlab.grading.intake.rosters import Roster
 from tests.grading.platforms import worksheet
 
@@ -106,8 +106,8 @@ def test_the_work_grows_as_the_class_does(read):
         calls = []
         sys.setprofile(lambda *_: calls.append(None))
         try:
-            matcher = Matcher(read(worksheet(*people)))
-            found = [matcher.find(Sender("moodle", str(n), name)) for n, name in people]
+            search = RosterSearch(read(worksheet(*people)))
+            found = [search.find(Sender("moodle", str(n), name)) for n, name in people]
         finally:
             sys.setprofile(None)
         assert len({person.id for (person,) in found}) == size

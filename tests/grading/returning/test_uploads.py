@@ -1,5 +1,8 @@
 """An upload has the marks that we know, in the right column, and changes nothing else."""
 
+import csv
+import json
+
 import pytest
 
 from regressionlab.grading import Refusal
@@ -116,12 +119,15 @@ def test_canvas_split_names_and_non_breaking_spaces(marked):
 def test_blackboards_calculated_column_takes_no_marks(term):
     term.take({blackboard("za", "10-08"): "7"})
     term.mark()
-    total, week = "Overall Grade [Total Pts: up to 0 Letter] |1", "HW [Total Pts: 50 Score] |2"
+    total, week = (
+        "Overall Grade [Total Pts: up to 0 Letter] |1",
+        "Least squares [Total Pts: 50 Score] |2",
+    )
     assert term.export(f"Username,{total}\nza,")[0][1] == f"{WEEK_1} [Total Pts: 10 Score]"
     assert "arrives as text" in term.said
     roster = f"Username,{total},{week}\nza,,Needs Grading"
     assert [row[:2] for row in term.export(roster)] == [["Username", week], ["za", "35"]]
-    assert (term.root / "out.csv").read_text().startswith('"Username","HW')
+    assert (term.root / "out.csv").read_text().startswith('"Username","Least')
     with pytest.raises(Refusal, match="--column"):
         term.export(roster, column="Overall Grade")
 
@@ -136,12 +142,34 @@ def test_an_unclear_column_is_asked_for_once(marked):
     assert marked.export(roster)[2] == ["Z A", "11", "14"]
 
 
-def test_a_column_that_another_lesson_took_is_not_free(marked):
-    roster = "Student,ID,Homework (7)\nZoë Alpha,11,"
-    assert marked.export(roster)[0][2:] == ["Homework (7)"]
-    marked.take({"alphazoë_11_8_x.ipynb": "5"}, week=WEEK_2)
-    marked.mark(WEEK_2)
-    assert marked.export(roster, WEEK_2)[0][2:] == [WEEK_2]
+def test_a_column_is_never_guessed_and_an_old_guess_is_forgotten(marked):
+    (marked.work / "records/columns.json").write_text(json.dumps({WEEK_1: "Midterm (7)"}))
+    with pytest.raises(Refusal, match=r"which of these is for .*: Midterm \(7\)"):
+        marked.export("Student,ID,Midterm (7)\nZoë Alpha,11,")
+    assert marked.export("Student,ID,Midterm (7)\nZoë Alpha,11,", column=WEEK_1)[0][2:] == [WEEK_1]
+    assert marked.export("Student,ID,Midterm (7),Least squares (8)\nZoë Alpha,11,88,") == [
+        ["Student", "ID", "Least squares (8)"],
+        ["Zoë Alpha", "11", "7"],
+    ]
+    for near in ("Least squares quiz (9)", "Week 1 (9)"):
+        with pytest.raises(Refusal, match="--column"):
+            marked.export(f"Student,ID,{near}\nZoë Alpha,11,")
+
+
+def test_a_column_is_added_beside_those_of_other_lessons(marked):
+    assert marked.export("Student,ID,Ridge lasso (7)\nZoë Alpha,11,")[0][2:] == [WEEK_1]
+    assert "Make sure that it is out of 10 there." in marked.said
+
+
+def test_points_possible_is_found_behind_columns_of_ones_own(marked):
+    roster = (
+        "Tutor,Room,Seat,Student,ID,Least squares (8)\n"
+        ",,,    Points Possible,,20.00\nX,1,2,Zoë Alpha,11,"
+    )
+    assert marked.export(roster)[1:] == [
+        ["Points Possible", "", "20.00"],
+        ["Zoë Alpha", "11", "14"],
+    ]
 
 
 def test_a_team_gets_its_mark_even_if_the_roster_came_late(term):
@@ -173,12 +201,16 @@ def test_a_namesake_does_not_inherit_the_mark_of_someone_who_left(term):
 def test_every_lesson_goes_up_at_once(marked):
     marked.take({"alphazoë_11_8_x.ipynb": "5", "deltaabsent_15_9_x.ipynb": "6"}, week=WEEK_2)
     marked.mark(WEEK_2)
-    assert [row[1:2] + row[5:] for row in marked.export(GRADEBOOK, None)] == [
-        ["ID", "Least squares (8)", "Ridge lasso (9)"],
-        ["", "10.00", "20.00"],
-        ["11", "7", "10"],
-        ["15", "5", "12"],
+    # The roster's old 5 for student 15 must not go up again, so each lesson has its own file.
+    first = marked.export(GRADEBOOK, None)
+    second = csv.reader((marked.root / "out-2.csv").read_text("utf-8").splitlines())
+    assert [[row[1:2] + row[5:] for row in rows] for rows in (first, second)] == [
+        [["ID", "Least squares (8)"], ["", "10.00"], ["11", "7"]],
+        [["ID", "Ridge lasso (9)"], ["", "20.00"], ["11", "10"], ["15", "12"]],
     ]
+    assert marked.said.count('choose "Import"') == 2
+    without_15 = GRADEBOOK.rpartition("\n")[0]
+    assert [row[5:] for row in marked.export(without_15, None)[2:]] == [["7", "10"]]
     assert len(list(marked.work.glob("exports/*-canvas-feedback.zip"))) == 2
     assert [row[:1] + row[3:] for row in marked.export(week=None)] == [
         ["student_id", WEEK_1, WEEK_2],

@@ -1,53 +1,132 @@
-"""Read marks out of the gradebook, and say which of them are finished."""
+"""Work out marks from facts. Everything that shows or exports a mark gets it from `mark_of`."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from nbgrader import api
-
-from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.gradebook import penalties, records, rows
-from regressionlab.grading.gradebook.records import Entry, Record
-from regressionlab.grading.intake import reading
+from regressionlab.grading import digest
+from regressionlab.grading.gradebook import rubrics
+from regressionlab.grading.gradebook.facts import Grading, Judgement, Result, Score, StudentFacts
+from regressionlab.grading.gradebook.penalties import Penalty
+from regressionlab.grading.gradebook.rubrics import Item, Rubric
 from regressionlab.grading.master import Question
-from regressionlab.grading.running.exam import Exam
 
 UNMARKED = "it is not marked yet"
 
 
 @dataclass
 class Mark:
+    """One student's mark for one question."""
+
     question: Question
-    auto: float | None
-    manual: float | None
-    extra: float = 0.0
+    rubric: Rubric
+    result: Result
+    judgements: list[Judgement]  # all that were made on this question, oldest first
+    given: Score = field(default_factory=Score)  # for this answer, at these points
+    earlier: Score | None = None  # for another version, if that is why this one waits
+    marker: str = ""  # of whichever of those two there is
     waits: str = ""  # why there is no score
     comment: str = ""
-    comment_is_old: bool = False  # whether it was made on an earlier answer
-    basis: str = ""
-    verdict: dict[str, str] = field(default_factory=dict)
+    comment_is_old: bool = False  # whether it was made on another version
+
+    @property
+    def auto(self) -> float | None:
+        result = self.result
+        if result.waits or (result.share is None and not result.is_blank):
+            return None
+        return round((result.share or 0.0) * self.question.points, 10)
+
+    @property
+    def manual(self) -> float | None:
+        return self.value_of(self.given)
 
     @property
     def score(self) -> float | None:
-        given = self.auto if self.manual is None else self.manual
-        return None if self.waits or given is None else given + self.extra
+        earned = self.auto if self.manual is None else self.manual
+        return None if self.waits or earned is None else earned + self.given.bonus
+
+    @property
+    def items(self) -> list[Item]:
+        return [self.rubric[item_id] for item_id in self.given.items]
+
+    @property
+    def verdict(self) -> dict[str, str]:
+        return self.result.verdict
+
+    @property
+    def standing_comment(self) -> str:
+        return "" if self.comment_is_old else self.comment
+
+    @property
+    def stamp(self) -> str:
+        """Changes when anybody changes the score or the comment."""
+        return digest([one.serial for one in self.judgements if one.counts], self.comment)
+
+    @property
+    def settled(self) -> set[int]:
+        return {serial for one in self.judgements if one.counts for serial in one.settles}
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether a judgement was held back, and nobody has ruled on it."""
+        return any(one.is_held_back and one.serial not in self.settled for one in self.judgements)
+
+    def value_of(self, score: Score) -> float | None:
+        return rubrics.value(score, self.rubric, self.question.points)
+
+
+def mark_of(question: Question, rubric: Rubric, facts: StudentFacts) -> Mark:
+    """The last score for this version of the answer, at today's points, is the one that stands.
+
+    If there are scores only for other versions, the mark waits to be given again.
+    """
+    result = facts.grading.results[question.key]
+    judgements = [one for one in facts.judgements if one.question == question.key]
+    mark = Mark(question, rubric, result, judgements)
+    scored = [(one, one.score) for one in judgements if one.counts and one.score]
+    matching = [
+        (one, score)
+        for one, score in scored
+        if one.version == result.version and one.points == question.points
+    ]
+    if matching:
+        last, mark.given = matching[-1]
+        mark.marker = last.marker
+    elif scored:
+        last, score = scored[-1]
+        if score.is_given or score.bonus:
+            mark.earlier, mark.marker = score, last.marker
+            what = "its points" if last.version == result.version else "the answer or its verdict"
+            mark.waits = f"{what} changed after it was marked"
+    if not mark.waits and mark.auto is None and mark.manual is None:
+        mark.waits = result.waits or UNMARKED
+    mark.comment, mark.comment_is_old = _comment_on(result.answer_cell, facts)
+    return mark
+
+
+def _comment_on(answer_cell: str, facts: StudentFacts) -> tuple[str, bool]:
+    """The last comment on this version, or else the last of all; and whether it is that."""
+    results = facts.grading.results.items()
+    versions = {key: result.version for key, result in results if result.answer_cell == answer_cell}
+    said = [
+        one
+        for one in facts.judgements
+        if one.counts and one.comment is not None and one.question in versions
+    ]
+    if matching := [one for one in said if one.version == versions[one.question]]:
+        return matching[-1].comment or "", False
+    if said and said[-1].comment:
+        return said[-1].comment, True
+    return "", False
 
 
 @dataclass
 class Marks:
+    """One student's marks for an assignment."""
+
     name: str
-    record: Record
-    problem: str = ""
-    marks: dict[str, Mark] = field(default_factory=dict)
-    lateness: penalties.Penalty = field(default_factory=penalties.Penalty)
-
-    @property
-    def penalty(self) -> float:
-        return self.lateness.points
-
-    @property
-    def notes(self) -> list[str]:
-        return [*self.record.notes, *self.lateness.notes]
+    grading: Grading
+    marks: dict[str, Mark]  # by each question's key
+    problem: str = ""  # why none of them counts
+    penalty: Penalty = field(default_factory=Penalty)
 
     @property
     def earned(self) -> float:
@@ -55,74 +134,30 @@ class Marks:
 
     @property
     def total(self) -> float:
-        return max(self.earned - self.penalty, 0.0)
+        return max(self.earned - self.penalty.points, 0.0)
 
     @property
     def waiting(self) -> int:
         return sum(mark.score is None for mark in self.marks.values())
 
     @property
+    def waiting_for_a_reason(self) -> list[Mark]:
+        """Those that wait for more than not having been marked."""
+        return [mark for mark in self.marks.values() if mark.waits not in ("", UNMARKED)]
+
+    @property
+    def notes(self) -> list[str]:
+        waits = [f"{m.question.name} waits, as {m.waits}" for m in self.waiting_for_a_reason]
+        return [*self.grading.notes, *waits, *self.penalty.notes]
+
+    @property
     def unfinished(self) -> str:
-        """Why this mark must not be uploaded yet, or "" if it may."""
-        odd = [m for m in self.marks.values() if m.waits not in ("", UNMARKED)]
-        reasons = "".join(f"; {mark.question.name}: {mark.waits}" for mark in odd)
-        waits = f"waits for manual marks on {self.waiting} of its answers{reasons}"
-        late = f"its late penalty is not known, since {self.lateness.doubt}" * self.lateness.waits
-        return self.problem or (waits if self.waiting else late)
-
-
-def of_class(
-    assignment: Assignment, book: Any, only: str | None = None, exam: Exam | None = None
-) -> dict[str, Marks]:
-    """Everyone who has handed something in, or `only` one of them."""
-    rule = penalties.Rule(assignment, book, only)
-    grade, run = api.Grade, book.db.execute
-    columns = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
-    grades = {
-        (s, key): row for s, key, *row in run(rows.of_class(assignment, grade, *columns, only=only))
-    }
-    texts = run(rows.of_class(assignment, api.Comment, api.Comment.manual_comment, only=only))
-    comments = {(student, key): text for student, key, text in texts}
-    people = book.db.query(api.Student.id, api.Student.first_name, api.Student.last_name)
-    names = {student: " ".join(filter(None, name)) for student, *name in people}
-    commented = {key: rows.commented_cell(assignment, key) for key in assignment.questions}
-    exam = exam or Exam(assignment)
-    known = {}
-    for student in [only] if only else sorted({*assignment.students(), *(s for s, _ in grades)}):
-        record = records.load(assignment, student)
-        known[student] = own = Marks(names.get(student) or student, record)
-        for key, question in assignment.questions.items():
-            if (student, key) in grades and key in record.entries:
-                comment = comments.get((student, commented[key])) or ""
-                own.marks[key] = mark_of(
-                    question, record.entries[key], grades[student, key], comment
-                )
-        is_whole = record.problem or len(own.marks) == len(assignment.questions)
-        if record.work != reading.fingerprint(
-            reading.files_in(assignment.folder("submitted", student))
-        ):
-            own.problem = "has not been graded since the work changed"
-        elif not (is_whole and record.is_for(exam)):
-            own.problem = "has not been graded since the questions or their checks changed"
-        else:
-            own.problem = record.problem
-        earned = dict.fromkeys((master.name for master in assignment.masters), 0.0)
-        for mark in own.marks.values():
-            earned[mark.question.notebook] += mark.score or 0
-        own.lateness = rule.of(student, earned.values())
-    return known
-
-
-def mark_of(question: Question, entry: Entry, grade: list[Any], comment: str) -> Mark:
-    auto, manual, extra, is_flagged = grade
-    mark = Mark(
-        question, auto, manual, extra or 0.0, "", comment, False, entry.basis, entry.verdict
-    )
-    if is_flagged and entry.marked:
-        changed = "the answer or its verdict changed" if entry.marked[0] != entry.basis else ""
-        mark.waits = f"{changed or 'its points were lowered'} after it was marked"
-    elif auto is None and manual is None:
-        mark.waits = entry.waits or UNMARKED
-    if comment and entry.comment:
-        mark.comment_is_old = entry.comment[0] == comment and entry.comment[1] != entry.basis
-    return mark
+        """Why the total must not be uploaded yet, or "" if it may."""
+        if self.problem:
+            return self.problem
+        if self.waiting:
+            reasons = [f"{mark.question.name}: {mark.waits}" for mark in self.waiting_for_a_reason]
+            return "; ".join([f"waits for manual marks on {self.waiting} of its answers", *reasons])
+        if self.penalty.waits:
+            return f"its late penalty is not known, since {self.penalty.doubt}"
+        return ""

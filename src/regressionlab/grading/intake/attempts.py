@@ -7,27 +7,27 @@ from dataclasses import dataclass
 from pathlib import PurePath, PurePosixPath
 
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.intake import names, reading
+from regressionlab.grading.intake import names, submitted_files
+from regressionlab.grading.intake.download_layouts import Part
 from regressionlab.grading.intake.downloads import READ_ERRORS
-from regressionlab.grading.intake.layouts import Part
 
 
 @dataclass
 class Attempt:
     parts: list[Part]
     files: dict[str, bytes]  # by the names that they are kept under
-    digests: tuple[str, str]  # of the files in any order, and in this one, as 0.1 stored it
+    digests: tuple[str, str]  # of the files sorted, and in this order: a hand-in may have either
 
     @property
     def address(self) -> str:
         """Canvas gives feedback the name of the file that it answers: best a notebook's."""
-        best = max(self.parts, key=lambda p: (reading.is_notebook(p.file.path), p.attempt))
+        best = max(self.parts, key=lambda p: (submitted_files.is_notebook(p.file.path), p.attempt))
         return best.address
 
 
 def is_attachment(path: PurePath) -> bool:
     """Such as a photograph of a proof, which a notebook sent later does not replace."""
-    return not reading.is_notebook(path) and path.suffix.lower() != ".zip"
+    return not submitted_files.is_notebook(path) and path.suffix.lower() != ".zip"
 
 
 def latest(assignment: Assignment, parts: list[Part], problems: list[str]) -> Attempt | None:
@@ -37,8 +37,8 @@ def latest(assignment: Assignment, parts: list[Part], problems: list[str]) -> At
     attempts = _newest_first(work, problems)
     for n, attempt in enumerate(attempts):
         contents = _read(attempt, problems)
-        notebooks = [part for part in attempt if reading.is_notebook(part.file.path)]
-        others = {p: reading.belongs_elsewhere(assignment, contents[p]) for p in notebooks}
+        notebooks = [part for part in attempt if submitted_files.is_notebook(part.file.path)]
+        others = {p: submitted_files.belongs_elsewhere(assignment, contents[p]) for p in notebooks}
         if notebooks and all(others.values()):
             problems += [
                 f"{part.file.path}: it belongs to {other}. Ask for the right notebook."
@@ -60,7 +60,8 @@ def latest(assignment: Assignment, parts: list[Part], problems: list[str]) -> At
 def _newest_first(work: list[Part], problems: list[str]) -> list[list[Part]]:
     if work and work[0].sender.platform == "canvas":  # it holds one attempt, and numbers files
         return [sorted(work, key=lambda part: part.attempt)]
-    if len({part.address for part in work}) > 1 and not all(part.attempt for part in work):
+    is_dated = bool(work) and work[0].sender.platform == "brightspace"
+    if is_dated and len({p.address for p in work}) > 1 and not all(p.attempt for p in work):
         problems.append(
             f"{work[0].file.path}: the dates of their attempts cannot be read. "
             "Remove all but the last from the download."
@@ -74,8 +75,8 @@ def _read(parts: list[Part], problems: list[str]) -> dict[Part, bytes]:
     contents = {}
     for part in parts:
         try:
-            if part.file.size > reading.SIZE_LIMIT:
-                raise OSError(f"it is larger than {reading.SIZE_LIMIT >> 20} MB")
+            if part.file.size > submitted_files.SIZE_LIMIT:
+                raise OSError(f"it is larger than {submitted_files.SIZE_LIMIT >> 20} MB")
             contents[part] = part.file.read()
         except READ_ERRORS as error:
             problems.append(f"{part.file.path}: {error}. Ask for another copy.")
@@ -98,7 +99,7 @@ def _named(contents: dict[Part, bytes]) -> dict[str, bytes]:
     """One flat folder, in which a file from a subfolder never takes the name of one above it."""
     paths = {part: PurePosixPath(part.own_path) for part in contents}
     top = os.path.commonpath([path.parent for path in paths.values()] or [PurePosixPath()])
-    files, taken = {}, {*reading.RECEIPTS}
+    files, taken = {}, {*submitted_files.RECEIPTS}
     for part, data in contents.items():
         name = plain = names.safe_name(" - ".join(paths[part].relative_to(top).parts))
         copies = 1

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from bs4 import UnicodeDammit
 
 from regressionlab.grading import Refusal
-from regressionlab.grading.intake import reading
+from regressionlab.grading.intake import submitted_files
 
 SIZE_LIMIT = 4 << 30
 FILE_LIMIT = 50_000
@@ -46,7 +46,7 @@ def opened(source: Path) -> Iterator[list[File]]:
             raise Refusal(
                 f"{source} holds more than {FILE_LIMIT:,} files or {SIZE_LIMIT >> 30} GB."
             )
-        yield [file for file in files if not reading.is_clutter(file.path)]
+        yield [file for file in files if not submitted_files.is_clutter(file.path)]
 
 
 def _path(name: str) -> PurePosixPath:

@@ -11,11 +11,12 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from regressionlab.grading import Refusal
-from regressionlab.grading.intake import headings, names
+from regressionlab.grading.intake import names, roster_headings
 from regressionlab.grading.intake.names import Identity
 
 SIZE_LIMIT = 20 << 20
 SAVE_AGAIN = 'Save it as "CSV UTF-8", or use the file as the platform gave it.'
+_NO = ("no", "nein", "non", "não", "nee", "nie", "нет")
 # The kind of id that each platform's download carries. Brightspace's is in no roster.
 _NUMBERS = {"canvas": "canvas", "moodle": "participant", "blackboard": "username"}
 
@@ -47,10 +48,15 @@ class Roster:
     def __init__(self, header: list[str], rows: list[list[str]], is_unicode: bool = True) -> None:
         self.header, self.is_unicode = header, is_unicode
         self.rows = [row + [""] * (len(header) - len(row)) for row in rows]
-        self.platform, self.columns = headings.understand(header, self.rows)
+        self.platform, self.columns = roster_headings.understand(header, self.rows)
         found = filter(None, map(self._person, self.rows))
         # A list may have a row for each of a student's sections.
         self.people = list({(*p.ids.items(), p.name): p for p in found}.values())
+        # Canvas says in a row of its own what each column is out of.
+        self.rows_of_maxima = [
+            r for r in self.rows[:5] if "points possible" in map(str.casefold, r)
+        ]
+        self.people = [person for person in self.people if person.row not in self.rows_of_maxima]
         ids = Counter(pair for person in self.people for pair in person.ids.items())
         namesakes = Counter(names.letters(person.name) for person in self.people)
         for person in self.people:
@@ -83,8 +89,19 @@ class Roster:
     def cell(self, row: list[str], role: str) -> str:
         return row[self.columns[role]] if role in self.columns else ""
 
+    def is_locked(self, person: Person) -> bool:
+        """Whether Moodle would ignore a grade for them."""
+        return self.cell(person.row, "changeable").casefold() in _NO
+
+    @property
+    def is_moodles_gradebook(self) -> bool:
+        """Its export has headings like `Assignment: NAME (Real)`, and ends with a Unix time."""
+        kinds = [found[1] for text in self.header if (found := re.search(r": .+ \((.+)\)$", text))]
+        ends_with_a_time = all(re.fullmatch(r"\d{10}", row[-1]) for row in self.rows)
+        return "Real" in kinds or (bool(kinds) and ends_with_a_time)
+
     def _person(self, row: list[str]) -> Person | None:
-        ids = {kind: _clean_id(kind, self.cell(row, kind)) for kind in headings.IDS}
+        ids = {kind: _clean_id(kind, self.cell(row, kind)) for kind in roster_headings.IDS}
         ids = {kind: identity for kind, identity in ids.items() if identity}
         if not ids or row == self.header:
             return None
@@ -121,7 +138,7 @@ def _clean_id(kind: str, text: str) -> str:
 
 def _identity(person: Person, ids: Counter[tuple[str, str]], is_unique: bool) -> Identity:
     """The best id that is theirs alone. A Moodle worksheet may have none that lasts but a name."""
-    for kind in headings.LASTING:
+    for kind in roster_headings.LASTING:
         if ids[kind, person.ids.get(kind, "")] == 1:
             return Identity(kind, person.ids[kind], person.name)
     if is_unique and person.name:

@@ -1,77 +1,103 @@
-"""Share the waiting answers out as files, and take in the marks that come back."""
+"""Share the waiting answers out as files, and read the marks that come back."""
 
+import itertools
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from regressionlab.grading import Refusal, workspace
-from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.marking import saving, showing
-from regressionlab.grading.running.exam import Exam
+from regressionlab.grading.gradebook.markbook import MarkBook
+from regressionlab.grading.marking import changes, page_data, page_html
+from regressionlab.grading.marking.page_data import Data
 
+_LARGEST_PAGE = 40_000_000  # bytes of answers; an assistant with more gets several files
 _LARGEST_RETURN = 50_000_000  # bytes
 
+_Alike = dict[tuple[str, str], list[Data]]
+"""For each question and look of an answer, the rows that have it."""
 
-def split(exam: Exam, book: Any, names: list[str]) -> dict[Path, int]:
-    """Write a file for each name, and return how many different answers each holds.
 
-    Shares are equal, and run in order, so that a question has as few markers as it can.
-    """
+@dataclass
+class Share:
+    answers: int  # different ones
+    pages: list[Path]
+
+
+def split(book: MarkBook, names: list[str]) -> dict[str, Share]:
+    """Shares are equal, and run in order, so that a question has as few markers as it can."""
     stems = [re.sub(r"[\W_]+", "_", name).strip("_") for name in names]
     if not all(stems) or len({stem.casefold() for stem in stems}) < len(names):
         raise Refusal("Give each assistant a different name, with a letter or digit in it.")
-    assignment, questions = exam.assignment, showing.sheet(exam, book)["questions"]
-    alike = defaultdict(list)
+    assignment, questions = book.assignment, page_data.sheet(book)["questions"]
+    waiting: _Alike = defaultdict(list)
     for question in questions:
-        for row in sorted(filter(_waits, question["rows"]), key=lambda row: row["version"]):
-            alike[question["key"], row["version"]].append(row)
-    if not alike:
+        for row in sorted(question["rows"], key=lambda row: row["look"]):
+            if row["waits"]:
+                waiting[question["key"], row["look"]].append(row)
+    if not waiting:
         raise Refusal(f"No answer in {assignment.name} is waiting for a mark.")
-    shares: list[dict[Any, Any]] = [{} for _ in names]
-    for place, (answer, rows) in enumerate(alike.items()):
-        shares[place * min(len(names), len(alike)) // len(alike)][answer] = rows
-    written = {}
-    for name, stem, share in zip(names, stems, shares, strict=True):
-        path = assignment.work / "marking" / f"{assignment.name}-{stem}.html"
-        if share:
-            page = showing.page(assignment, name, _contents(assignment, questions, share))
-            workspace.write(path, page)
-        else:
-            path.unlink(missing_ok=True)
-        written[path] = len(share)
-    return written
+    dealt: list[_Alike] = [{} for _ in names]
+    for place, (answer, rows) in enumerate(waiting.items()):
+        dealt[place * min(len(names), len(waiting)) // len(waiting)][answer] = rows
+    shares = {}
+    for name, stem, own in zip(names, stems, dealt, strict=True):
+        first = assignment.work / "marking" / f"{assignment.name}-{stem}.html"
+        for old in (first, *first.parent.glob(f"{first.stem}-[0-9]*.html")):
+            old.unlink(missing_ok=True)
+        shares[name] = Share(len(own), [])
+        for contents, path in zip(_pages(book, questions, own), _numbered(first), strict=False):
+            workspace.write(path, page_html.page(assignment, name, contents))
+            shares[name].pages.append(path)
+    return shares
 
 
-def _waits(row: dict[str, Any]) -> bool:
-    is_marked = row["mark"]["items"] or row["mark"]["adjustment"] is not None
-    return bool(row["mark"]["isStale"] or (row["auto"] is None and not is_marked))
+def _numbered(first: Path) -> Iterator[Path]:
+    yield first
+    yield from (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
 
 
-def _contents(
-    assignment: Assignment, questions: list[dict[str, Any]], share: dict[Any, Any]
-) -> dict[str, Any]:
-    rows: dict[str, list[Any]] = defaultdict(list)
-    answers = {}
-    for (key, version), alike in share.items():
-        rows[key] += [row | {"offers": {}} for row in alike]  # those are the instructor's to settle
-        answers[f"{key} {version}"] = showing.answer(assignment, alike[0]["student"], key)
-    own = [q | {"rows": rows[q["key"]]} for q in questions if q["key"] in rows]
-    return {"sheet": {"questions": own, "ungraded": 0}, "answers": answers}
+def _pages(book: MarkBook, questions: list[Data], share: _Alike) -> Iterator[Data]:
+    """The contents of each of an assistant's files. Only one is in memory at a time."""
+    answers: dict[tuple[str, str], Data] = {}
+    size = 0
+    for (key, look), rows in share.items():
+        answer = page_data.answer(book, rows[0]["student"], key)
+        answers_size = len(json.dumps(answer))
+        if answers and size + answers_size > _LARGEST_PAGE:
+            yield _contents(questions, share, answers)
+            answers, size = {}, 0
+        answers[key, look] = answer
+        size += answers_size
+    if answers:
+        yield _contents(questions, share, answers)
 
 
-def read(assignment: Assignment, path: Path) -> list[saving.Change]:
+def _contents(questions: list[Data], share: _Alike, answers: dict[tuple[str, str], Data]) -> Data:
+    rows: dict[str, list[Data]] = defaultdict(list)
+    for key, look in answers:
+        rows[key] += [row | {"offers": []} for row in share[key, look]]  # for the instructor alone
+    own = [one | {"rows": rows[one["key"]]} for one in questions if one["key"] in rows]
+    return {
+        "sheet": {"questions": own, "ungraded": 0},
+        "answers": {f"{key} {look}": answer for (key, look), answer in answers.items()},
+    }
+
+
+def read(book: MarkBook, path: Path) -> list[changes.Change]:
+    name = book.assignment.name
     if path.suffix.lower() in (".html", ".htm"):
         raise Refusal(f"{path} is the page, and holds no marks. Ask for the file that it saves.")
     if path.stat().st_size > _LARGEST_RETURN:
         raise Refusal(f"{path} is too large to be a file of marks.")
     try:
         match json.loads(path.read_bytes()):
-            case {"assignment": assignment.name, "changes": list(changes)}:
-                return list(map(saving.Change.of, changes))
-            case {"assignment": str(other), "changes": _}:
-                raise Refusal(f"{path} holds marks for {other!r}, not {assignment.name}.")
+            case {"assignment": str(other), "changes": _} if other != name:
+                raise Refusal(f"{path} holds marks for {other!r}, not {name}.")
+            case {"assignment": str(), "changes": list(sent)}:
+                return changes.read_all(book, sent)
         raise ValueError("it is some other JSON")
-    except (ValueError, OverflowError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
         raise Refusal(f"{path} is not a file that the marking page saved: {error}") from None

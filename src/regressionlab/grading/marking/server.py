@@ -9,53 +9,49 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nbgrader import api
 from sqlalchemy.exc import OperationalError
 from tornado import httpserver, netutil, web
 
 from regressionlab.grading import Refusal, workspace
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.marking import rubrics, saving, showing
-from regressionlab.grading.marking.ledger import Ledger
+from regressionlab.grading.gradebook.markbook import MarkBook
+from regressionlab.grading.marking import changes, page_data, page_html, saving
 from regressionlab.grading.running.exam import Exam
 
 
 class Desk:
     """Answers the page's requests."""
 
-    def __init__(self, exam: Exam, book: Any, marker: str) -> None:
-        self._exam, self.book, self.marker = exam, book, marker
-        self._read, self.page = self._lesson_files(), showing.page(exam.assignment, marker)
+    def __init__(self, book: MarkBook, marker: str) -> None:
+        self.book, self.page = book, page_html.page(book.assignment, marker)
+        self._lesson_as_read = self._lesson_files()
 
     def _lesson_files(self) -> dict[Path, int]:
-        assignment = self._exam.assignment
+        assignment = self.book.assignment
         paths = [*assignment.lesson.folder.rglob("*"), assignment.work / "seed"]
         return {p: p.stat().st_mtime_ns for p in paths if p.is_file() and p.suffix != ".pyc"}
 
-    @property
-    def exam(self) -> Exam:
-        """The master may be edited, and the class graded again, while the page is open."""
-        if (files := self._lesson_files()) != self._read:
-            before = self._exam.assignment
-            self._exam, self._read = Exam(Assignment(before.course, before.name)), files
-        return self._exam
+    def present_book(self) -> MarkBook:
+        """The master may be edited while the page is open."""
+        if (files := self._lesson_files()) != self._lesson_as_read:
+            old = self.book
+            exam = Exam(Assignment(old.assignment.course, old.assignment.name))
+            self.book, self._lesson_as_read = MarkBook(exam, old.gradebook), files
+        return self.book
 
     def sheet(self, _: Any = None) -> Any:
-        saving.follow_rubrics(self.exam.assignment, self.book)
-        return showing.sheet(self.exam, self.book)
+        return page_data.sheet(self.present_book())
 
     def answer(self, asked: Any) -> Any:
-        if not self.book.db.query(api.Student.id).filter_by(id=asked["student"]).first():
-            raise Refusal("There is no such student.")
-        return showing.answer(self.exam.assignment, asked["student"], asked["key"])
+        return page_data.answer(self.present_book(), asked["student"], asked["key"])
 
     def save(self, asked: Any) -> Any:
-        return saving.apply(self.exam.assignment, self.book, list(map(saving.Change.of, asked)))
+        book = self.present_book()
+        return [saving.save(book, change) for change in changes.read_all(book, asked)]
 
     def rubric(self, asked: Any) -> Any:
-        assignment, items = self.exam.assignment, list(map(saving.read_item, asked["items"]))
-        ledger, question = Ledger(self.book, assignment.name), assignment.questions[asked["key"]]
-        rubrics.edit(assignment, ledger, question, items, asked["removed"])
+        items = list(map(changes.read_item, asked["items"]))
+        self.present_book().rubrics.edit(asked["key"], items, asked["removed"])
         return self.sheet()
 
 
@@ -83,7 +79,7 @@ class _Handler(web.RequestHandler):
         except (ValueError, LookupError, TypeError) as error:
             self._refuse(400, f"The request was not understood: {error}.")
         finally:
-            self.desk.book.db.rollback()  # so that the next request sees what others have saved
+            self.desk.book.gradebook.db.rollback()  # so that the next request reads afresh
 
     def _refuse(self, status: int, reason: str) -> None:
         self.set_status(status)

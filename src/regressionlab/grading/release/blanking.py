@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from nbgrader import preprocessors, utils
 from traitlets.config import Config
 
+from regressionlab import stubs
+
 
 class BlankAnswers(preprocessors.ClearSolutions):
     """Leave stubs that Run All survives: a function raises when called, a value is `...`."""
@@ -60,6 +62,8 @@ def student_version(master: Any, config: Any = None) -> Any:
         master, resources = step(config=config or Config()).preprocess(master, resources)
     master.metadata.pop("widgets", None)  # saved widgets show what the model answers gave
     for cell in master.cells:
+        if utils.is_solution(cell) and utils.is_grade(cell):  # so that `progress` knows it is blank
+            cell.metadata[stubs.BLANK] = stubs.fingerprint(cell.source)
         # A picture that was pasted into a solution or a mark scheme goes with it.
         pictures = cell.pop("attachments", {}).items()
         if shown := {n: data for n, data in pictures if f"attachment:{n}" in unquote(cell.source)}:

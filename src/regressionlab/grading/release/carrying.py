@@ -22,7 +22,7 @@ from regressionlab.lessons import Lesson
 
 STUDENTS_SIDE = (
     *("__init__.py", "drills.py", "handouts.py", "lessons.py", "overview.py", "tutor.py"),
-    *("apart.py", "bank.py", "bank_cache.py", "sources.py"),
+    *("apart.py", "bank.py", "bank_cache.py", "sources.py", "stubs.py"),
     *("checking/**/*.py", "datasets/*.py", "datasets/data/[!.]*", "explorers/**/*.py"),
 )
 """The student's side of the package."""

@@ -1,12 +1,11 @@
 """Which column of a roster takes an assignment's marks, and what it is out of."""
 
-import json
 import re
 
 from regressionlab import lessons
-from regressionlab.grading import Refusal, workspace
+from regressionlab.grading import Refusal
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.intake.headings import squash
+from regressionlab.grading.intake.roster_headings import squash
 from regressionlab.grading.intake.rosters import Roster
 
 # For each format: what a column of marks looks like, and the heading of a new one.
@@ -17,7 +16,6 @@ _COLUMNS = {
     "brightspace": (r".* Points Grade\b.*", "{name} Points Grade"),
     "csv": (r"(?!)", "{name}"),
 }
-_MEMORY = "records/columns.json"  # the heading that each lesson was last exported to
 _CALCULATED = r"\[[^\[\]:]*: ?[^\d\s][^\[\]]*\]"  # Blackboard's `[Total Pts: up to 0 Letter]`
 
 
@@ -25,58 +23,53 @@ class Unclear(Refusal):
     """No column is surely the assignment's."""
 
 
-def find(roster: Roster, assignment: Assignment, platform: str, asked: str) -> int | None:
-    """The column asked for, now or before; else the lesson's; else the only one, if empty.
+def find(
+    roster: Roster, assignment: Assignment, platform: str, asked: str, asked_before: str
+) -> int | None:
+    """The column asked for, now or before, or else the one with the lesson's title. Never a guess.
 
     None means that a column must be added.
     """
-    name, memory = assignment.name, workspace.read_json(assignment.work / _MEMORY, {})
+    name = assignment.name
     headings = {n: text for n, text in enumerate(roster.header) if _takes_marks(roster, n)}
-    marked = [
-        n
+    of_marks = {
+        n: text
         for n, text in headings.items()
-        if re.fullmatch(_COLUMNS[platform][0], text, re.I)
-        or text == name
-        or (platform == "moodle" and n == roster.columns.get("grade"))
-    ]
+        if re.fullmatch(_COLUMNS[platform][0], text, re.I) or text == name
+    }
     if asked:
         found = [n for n, text in headings.items() if squash(text) == squash(asked)]
         found = found or [n for n, text in headings.items() if _holds(text, asked)]
+        if not found and asked == name:
+            return None
     elif platform == "moodle":
-        found = marked[:1]
-        if not found and squash(roster.header[roster.columns["participant"]]) == "identifier":
+        if "grade" in roster.columns:
+            return roster.columns["grade"]
+        if squash(roster.header[roster.columns["participant"]]) == "identifier":
             return None
-    elif not (found := [n for n in headings if headings[n] == memory.get(name)]):
-        marked = [n for n in marked if headings[n] not in memory.values()]  # other lessons'
-        found = [n for n in marked if _names(headings[n], name)]
-        titles = lessons.installed() | lessons.in_folder(assignment.source)
-        spare = [n for n in marked if not any(_names(headings[n], title) for title in titles)]
-        if not (found or spare):
-            return None
-        # Marks that are there already are overwritten only in a column that is surely this one.
-        found = [
-            n
-            for n in found or marked[: len(marked) == 1]
-            if _title(headings[n]) == _title(name)
-            or not any(has_mark(person.row[n]) for person in roster.people)
-        ]
+        found = []
+    else:
+        found = [n for n, text in headings.items() if asked_before and text == asked_before]
+        found = found or [n for n, text in of_marks.items() if _title(text) == _title(name)]
+        titles = set(map(_title, lessons.installed() | lessons.in_folder(assignment.source)))
+        if not found and all(_title(text) in titles for text in of_marks.values()):
+            return None  # every column of marks is some other lesson's
     if len(found) != 1:
-        choices = "; ".join(headings[n] for n in marked or headings)
-        raise Unclear(f"Say with --column which of these is for {name}: {choices}")
+        choices = "; ".join((of_marks or headings).values())
+        raise Unclear(
+            f"Say with --column which of these is for {name}: {choices}. "
+            f"For a new column, give --column {name}"
+        )
     return found[0]
-
-
-def remember(assignment: Assignment, heading: str) -> None:
-    path = assignment.work / _MEMORY
-    others = {name: own for name, own in workspace.read_json(path, {}).items() if own != heading}
-    workspace.write(path, json.dumps(others | {assignment.name: heading}))
 
 
 def add(roster: Roster, assignment: Assignment, platform: str) -> int:
     column = len(roster.header)
     roster.header.append(_COLUMNS[platform][1].format(name=assignment.name, most=assignment.points))
     for row in roster.rows:
-        row.insert(column, f"{assignment.points:g}" if is_maximum(row) else "")
+        row.insert(column, "")
+    for row in roster.rows_of_maxima:
+        row[column] = f"{assignment.points:g}"
     return column
 
 
@@ -89,14 +82,10 @@ def is_excused(cell: str) -> bool:
     return bool(re.fullmatch(r"ex|excused|exempt(ed)?", cell, re.I))
 
 
-def is_maximum(row: list[str]) -> bool:
-    return any(cell.casefold() == "points possible" for cell in row[:3])
-
-
 def maximum(roster: Roster, column: int) -> float | None:
     """What the platform takes the column to be out of, if the roster says."""
     stated = re.findall(r"(?:\[[^\[\]:]*|MaxPoints): ?(\d(?:[\d.,]| \d)*)", roster.header[column])
-    stated += [row[column] for row in roster.rows[:5] if is_maximum(row)]
+    stated += [row[column] for row in roster.rows_of_maxima]
     stated += [roster.cell(person.row, "maximum") for person in roster.people]
     if not (text := next(filter(None, stated), "")):
         return None
@@ -107,13 +96,9 @@ def maximum(roster: Roster, column: int) -> float | None:
 
 def _takes_marks(roster: Roster, column: int) -> bool:
     """Not one that names a student, or that the platform calculates."""
-    is_fixed = any(is_maximum(row) and "(" in row[column] for row in roster.rows[:5])
+    is_fixed = any("(" in row[column] for row in roster.rows_of_maxima)  # "(read only)"
     is_other = column in roster.columns.values() and column != roster.columns.get("grade")
     return not (is_fixed or is_other or re.search(_CALCULATED, roster.header[column]))
-
-
-def _names(heading: str, assignment: str) -> bool:
-    return _holds(heading, assignment.lstrip("0123456789") or assignment)
 
 
 def _holds(heading: str, words: str) -> bool:
@@ -122,5 +107,5 @@ def _holds(heading: str, words: str) -> bool:
 
 
 def _title(heading: str) -> str:
-    """Without the lesson's number, or what a platform adds."""
+    """Without what a platform adds, or the lesson's number."""
     return squash(re.sub(r"^\d+|\(\d+\)$|\[[^\[\]:]*:.*| Points Grade.*", "", heading))

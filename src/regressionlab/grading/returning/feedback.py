@@ -3,19 +3,17 @@
 It holds no case, output or test, and of a mark scheme only the items that they earned.
 """
 
-from dataclasses import dataclass
+import shutil
+from dataclasses import dataclass, field
 from typing import Any
 
 from regressionlab.checking import Status, showing
-from regressionlab.grading import workspace
+from regressionlab.grading import pictures, workspace
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.gradebook import answer_cells, answers, rows
+from regressionlab.grading.gradebook import answers
 from regressionlab.grading.gradebook.marks import Mark, Marks
-from regressionlab.grading.gradebook.storing import copy_receipts
-from regressionlab.grading.marking import rubrics
+from regressionlab.grading.intake import submitted_files
 from regressionlab.grading.returning.pages import number, template
-
-Rubrics = dict[tuple[str, str], rubrics.Earned]
 
 
 @dataclass
@@ -23,10 +21,9 @@ class Part:
     """One question's share of the feedback."""
 
     mark: Mark
-    work: list[dict[str, Any]]
-    files: list[str]
-    items: list[tuple[float, str]]
     comment: str
+    work: list[dict[str, Any]] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
 
     @property
     def looks(self) -> tuple[str, str] | None:
@@ -38,9 +35,20 @@ class Part:
         return f"{given} / {number(self.mark.question.points)}"
 
     @property
+    def items(self) -> list[tuple[float, str]]:
+        """What made up the score, and the worth of each."""
+        given = self.mark.given
+        items = [(item.worth, item.text) for item in self.mark.items]
+        if items and given.adjustment:
+            items.append((round(given.adjustment, 2), "the rest of your answer"))
+        if given.bonus:
+            items.append((given.bonus, "a bonus"))
+        return items
+
+    @property
     def override(self) -> str:
         mark = self.mark
-        if not mark.verdict or mark.auto is None or mark.score in (None, mark.auto):
+        if not mark.verdict or mark.auto is None or mark.manual in (None, mark.auto):
             return ""
         return f"The check gave {number(mark.auto)}, and your marker changed the mark."
 
@@ -50,53 +58,59 @@ class Part:
         return "On an earlier version, your marker said:" if is_old else "Your marker says:"
 
 
-def _parts(assignment: Assignment, student: str, marks: Marks, earned: Rubrics) -> list[Part]:
+def _parts(marks: Marks) -> list[Part]:
+    """A comment that several questions share is given once."""
     parts, commented = [], set()
-    for key, answer in answers.of_student(assignment, student).items():
-        mark, cell = marks.marks[key], rows.commented_cell(assignment, key)
-        added = [cell for cell in answer.added if not mark.verdict or answer_cells.is_added(cell)]
-        items = []
-        if (rubric := earned.get((student, key))) and rubric.items:
-            items = [(item.worth, item.text) for item in rubric.items]
-            items += [(rubric.adjustment, "the rest of your answer")] * bool(rubric.adjustment)
-        parts.append(
-            Part(
-                mark,
-                [cell | {"outputs": []} for cell in (*answer.cells, *added)],
-                [path.name for path in answer.files],
-                items,
-                "" if cell in commented else mark.comment,
-            )
-        )
-        commented.add(cell)
+    for mark in marks.marks.values():
+        parts.append(Part(mark, "" if mark.result.answer_cell in commented else mark.comment))
+        commented.add(mark.result.answer_cell)
+    return parts
+
+
+def _parts_with_work(assignment: Assignment, student: str, marks: Marks) -> list[Part]:
+    parts, found = _parts(marks), answers.of_student(assignment, student, marks.grading)
+    for part in parts:
+        if answer := found.get(part.mark.question.key):
+            # Another answer that a check leans on has a part of its own.
+            added = [c for c in answer.added if not part.mark.verdict or answers.is_added(c)]
+            part.work = [cell | {"outputs": []} for cell in (*answer.cells, *added)]
+            part.files = [path.name for path in answer.files]
     return parts
 
 
 def _headline(marks: Marks) -> str:
     most = sum(mark.question.points for mark in marks.marks.values())
-    late = f", after a late penalty of {number(marks.penalty)}" if marks.penalty else ""
-    return f"{number(marks.total)} of {number(most)} marks{late}"
+    headline = f"{number(marks.total)} of {number(most)} marks"
+    if marks.penalty.points:
+        headline += f", after a late penalty of {number(marks.penalty.points)}"
+    return headline
 
 
 def write(assignment: Assignment, known: dict[str, Marks]) -> None:
-    """A page for each master, for everyone in `known` who has marks."""
-    earned = rubrics.earned(assignment, known)
+    """Into `work/feedback/`. A student whose marks are out of date has no page there."""
     for student, marks in known.items():
+        folder = assignment.folder("feedback", student)
         if marks.problem:
+            shutil.rmtree(folder, ignore_errors=True)
             continue
-        folder, parts = (
-            assignment.folder("feedback", student),
-            _parts(assignment, student, marks, earned),
+        submitted_files.copy_receipts(assignment.folder("autograded", student), folder)
+        for master, page in as_pages(assignment, student, marks).items():
+            workspace.write(folder / f"{master}.html", page)
+
+
+def as_pages(assignment: Assignment, student: str, marks: Marks) -> dict[str, str]:
+    """By each master's name."""
+    parts, pages = _parts_with_work(assignment, student, marks), {}
+    for master in assignment.masters:
+        is_alone = len(assignment.masters) == 1
+        page = template("feedback.html").render(
+            title=assignment.name if is_alone else f"{assignment.name}, {master.name}",
+            marks=marks,
+            headline=_headline(marks),
+            parts=[part for part in parts if part.mark.question.notebook == master.name],
         )
-        copy_receipts(assignment.folder("autograded", student), folder)
-        for master in assignment.masters:
-            page = template("feedback.html").render(
-                title=assignment.name + f", {master.name}" * (len(assignment.masters) > 1),
-                marks=marks,
-                headline=_headline(marks),
-                parts=[part for part in parts if part.mark.question.notebook == master.name],
-            )
-            workspace.write(folder / f"{master.name}.html", page)
+        pages[master.name] = pictures.shrunk_in(page)
+    return pages
 
 
 def _cell(source: str, **fields: Any) -> dict[str, Any]:
@@ -107,7 +121,7 @@ def _cell(source: str, **fields: Any) -> dict[str, Any]:
 def as_notebook(assignment: Assignment, student: str, marks: Marks) -> dict[str, Any]:
     """For a platform that gives feedback the name of the student's own file."""
     cells = [_cell(f"# Feedback on {assignment.name}\n\nFor {marks.name}: **{_headline(marks)}**.")]
-    for part in _parts(assignment, student, marks, rubrics.earned(assignment, {student: marks})):
+    for part in _parts_with_work(assignment, student, marks):
         verdict = part.mark.verdict
         status = f"{verdict['status']}, " if verdict else ""
         lines = [f"## `{part.mark.question.name}`: {status}{part.score}", verdict.get("text", "")]
@@ -130,8 +144,8 @@ def as_notebook(assignment: Assignment, student: str, marks: Marks) -> dict[str,
 def summary(marks: Marks) -> str:
     """A line of plain text for each question."""
     lines = [f"{_headline(marks)}."]
-    for mark in marks.marks.values():
-        part = Part(mark, [], [], [], mark.comment)
+    for part in _parts(marks):
+        mark = part.mark
         comment = f"{part.comment_label} {part.comment}" if part.comment else ""
         said = [mark.verdict.get("text", ""), part.override, comment]
         lines.append(" ".join(filter(None, [f"{mark.question.name}: {part.score}.", *said])))

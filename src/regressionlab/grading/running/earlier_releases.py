@@ -9,12 +9,13 @@ from regressionlab import sources
 from regressionlab.checking import Status, Verdict
 from regressionlab.grading import Refusal
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.cells import Cell, without_stubs
+from regressionlab.grading.cells import Cell
 from regressionlab.grading.master import Master, Question
 from regressionlab.grading.running.exam import Exam
 from regressionlab.grading.running.examining import Examiner, Judged
 from regressionlab.grading.running.kernels.client import Launcher
 from regressionlab.grading.running.rebuilding import rebuild
+from regressionlab.stubs import without_stubs
 
 RIGHT_THEN = "it is right by an earlier release, which this student has"
 NOT_ASKED = "this student's release did not ask for it"

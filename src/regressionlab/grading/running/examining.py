@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from dataclasses import dataclass, field
+from typing import Any
 
 from regressionlab.checking import Status, Verdict, showing
 from regressionlab.checking.plain import Crash
@@ -123,7 +124,8 @@ class Examiner:
         score = _as_number(ran.result)
         if not self.is_proven:
             self.exercises[key] = [verdict.name for verdict in verdicts]
-            self.scored |= {key} if score is not None and verdicts else set()
+            if score is not None and verdicts:
+                self.scored.add(key)
         outcomes = [outcome for _, outcome in ran.checked]
         own = Judged(Verdict(question.name, Status.RIGHT), question.points)
         own.results = results_digest(outcomes) if outcomes else ""
@@ -135,7 +137,8 @@ class Examiner:
             own.score = 0.0
         elif score is not None and (key in self.scored or not self.exercises[key]):
             own.score = min(score, question.points)
-            own.waits = f"its test gave a score of {score:g}" * (score > question.points)
+            if score > question.points:
+                own.waits = f"its test gave a score of {score:g}"
         elif wrong or not is_whole:
             own.score, has_failed = 0.0, True
         if wrong and wrong.doubt:
@@ -183,11 +186,13 @@ def _excuses(line: Line, ran: Ran) -> list[str]:
 
 def _show_output(line: Line, ran: Ran) -> None:
     if line.target.get("cell_type") != "markdown" and (ran.text or ran.pictures):
-        text = [{"output_type": "stream", "name": "stdout", "text": ran.text}] * bool(ran.text)
-        line.target["outputs"] = text + [
-            {"output_type": "display_data", "metadata": {}, "data": {"image/png": picture}}
-            for picture in ran.pictures
-        ]
+        outputs: list[dict[str, Any]] = []
+        if ran.text:
+            outputs.append({"output_type": "stream", "name": "stdout", "text": ran.text})
+        for picture in ran.pictures:
+            data = {"image/png": picture}
+            outputs.append({"output_type": "display_data", "metadata": {}, "data": data})
+        line.target["outputs"] = outputs
 
 
 def _show_verdict(rebuilt: Rebuilt, question: Question, own: Judged) -> None:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regressionlab.grading.assignment import Assignment
-from regressionlab.grading.cells import Cell, names_defined, without_stubs
+from regressionlab.grading.cells import Cell, names_defined
 from regressionlab.grading.master import Master, Role
 from regressionlab.grading.running.kernels.steps import Step
+from regressionlab.stubs import without_stubs
 
 _WORTH_A_LOOK = re.compile(
     r"BEGIN SOLUTION|setprofile|\bchecks\.py|\bbank\.json"

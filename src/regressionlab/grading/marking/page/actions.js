@@ -34,7 +34,7 @@ function nextQuestion() {
 function write(question, rows, marks) {
   rows.forEach((row, place) => {
     row.mark = marks[place];
-    outbox.put(question.key, row);
+    outbox.put(question, row);
   });
   outbox.send();
 }
@@ -51,12 +51,12 @@ function change(fields, joins = null) {
     return {
       ...mark,
       ...repriced(question, mark),
-      settled: rules ? Object.keys(row.offers) : mark.settled,
+      settled: rules ? row.offers.map(({ serial }) => serial) : mark.settled,
     };
   });
   write(question, card, after);
   const first = joins && done.at(-1)?.joins === joins ? done.pop().before : before;
-  const restoring = (marks) => () => restore(question.key, card, marks);
+  const restoring = (marks) => () => restore(question, card, marks);
   remember({
     undo: restoring(first),
     redo: restoring(after),
@@ -69,10 +69,10 @@ function change(fields, joins = null) {
 }
 
 // The sheet may have been loaded again since, so rows are found afresh.
-function restore(key, card, marks) {
-  const question = state.questions.find((each) => each.key === key);
+function restore({ key, points }, card, marks) {
+  const question = state.questions.find((each) => each.key === key && each.points === points);
   const rows = card.map((old) =>
-    question?.rows.find((row) => row.student === old.student && row.basis === old.basis),
+    question?.rows.find((row) => row.student === old.student && row.version === old.version),
   );
   if (rows.includes(undefined)) throw new Error("That answer has changed since.");
   write(
@@ -101,9 +101,12 @@ function tick(place) {
   const [{ question }, item, mark] = [state, state.question.items[place], currentCard()?.[0].mark];
   if (!item || !mark) return;
   const items = question.items.filter((each) => has(mark, each) !== (each === item));
-  // An item replaces a typed score. A deduction comes off that score, or else off full marks.
-  const start = scoreOf(question, mark) === null ? question.points : mark.adjustment;
-  change({ items, adjustment: item.worth < 0 ? start : null });
+  const hasOnlyDeductions = items.length > 0 && items.every((each) => each.worth < 0);
+  const fromItems = hasOnlyDeductions ? "full to deduct" : "zero";
+  // An item replaces a typed score, or full marks. A deduction comes off either.
+  const keepsStart = item.worth < 0 && (mark.start === "full" || mark.adjustment !== null);
+  if (keepsStart) change({ items, adjustment: mark.adjustment });
+  else change({ items, adjustment: null, start: fromItems });
 }
 
 function giveAndGo(fields) {
@@ -112,18 +115,25 @@ function giveAndGo(fields) {
 
 function take(place) {
   const card = currentCard();
-  const mark = card && proposals(state.question, card)[place]?.mark;
-  if (!mark) return;
-  const isClash = offersOf(card[0]).length > 0;
-  const comment = isClash ? mark.comment : card[0].mark.comment || mark.comment;
-  if (scoreOf(state.question, mark) === null) change({ comment, settled: [] });
-  else
-    giveAndGo({
-      items: mark.items,
-      adjustment: mark.items.length ? mark.adjustment : scoreOf(state.question, mark),
-      comment,
-      marker: isClash ? mark.marker : setup.marker,
-    });
+  const offered = card && proposals(state.question, card)[place]?.mark;
+  if (!offered) return;
+  const [{ question }, [row]] = [state, card];
+  const mark = repriced(question, offered);
+  const isClash = offersOf(row).length > 0;
+  const both = new Set([...row.mark.comment.split("\n\n"), ...mark.comment.split("\n\n")]);
+  const comment = isClash
+    ? [...both].filter(Boolean).join("\n\n")
+    : row.mark.comment || mark.comment;
+  const bonus = offered === row.earlier ? mark.bonus : row.mark.bonus;
+  if (!hasScore(mark)) {
+    const fields = offered === row.earlier && row.mark.isStale ? { ...NO_SCORE, bonus } : {};
+    return change({ ...fields, comment, settled: [] });
+  }
+  // A typed score outside the points is brought within them, as the button says.
+  const excess = totalOf(question.points, mark) - scoreOf(question, mark);
+  const adjustment = mark.adjustment === null ? null : mark.adjustment - excess;
+  const score = { items: mark.items, adjustment, start: mark.start };
+  giveAndGo({ ...score, bonus, comment, marker: isClash ? offered.marker : setup.marker });
 }
 
 // Adds a comment or takes it off. If it `completes` what was being typed, it replaces that.
@@ -143,14 +153,10 @@ const actions = {
     const { items, points } = state.question;
     const credits = items.filter((item) => item.worth > 0 && !item.retired);
     const addUp = Math.abs(worthOf(credits) - points) < 0.001;
-    giveAndGo(
-      addUp && credits.length
-        ? { items: credits, adjustment: null }
-        : { items: [], adjustment: points },
-    );
+    giveAndGo({ items: addUp ? credits : [], adjustment: null, start: "full" });
   },
-  zero: () => giveAndGo({ items: [], adjustment: 0 }),
-  clear: () => change({ items: [], adjustment: null }),
+  zero: () => giveAndGo({ ...NO_SCORE, adjustment: 0 }),
+  clear: () => change(NO_SCORE),
   take: () => take(0),
   keep() {
     const row = currentCard()?.[0];
@@ -197,10 +203,10 @@ const actions = {
   group() {
     const row = currentCard()?.[0];
     if (!row) return;
-    const group = groupOf(state.question, row);
-    state.apart.delete(group) || state.apart.add(group);
+    const [group, field] = [groupOf(state.question, row), wayToPart(currentCard())];
+    field ? state.apart.set(group, field) : state.apart.delete(group);
     deal(state.question);
-    go(state.question.cards.findIndex((card) => card[0].group === row.group));
+    go(placeOf(row.student));
   },
   list: openList,
   rubric: () => isServed && openRubric(),

@@ -4,12 +4,13 @@ function drawAnswer() {
   const [{ question, place }, card] = [state, currentCard()];
   $("title").textContent = card ? `Answer ${place + 1} of ${question.cards.length}` : question.name;
   $("who").textContent = card ? whose(card) : "";
+  $("pictures").hidden = true;
   if (!card) return $("answer").replaceChildren(...summary(question));
   if (!isOnScreen(card)) return fetchThenDraw(question, card);
   const [{ verdict }] = card;
   const versions = versionsOf(card);
   const hidden = versions.length - shownVersions(card).length;
-  const canPart = question.isCheck ? versions.length > 1 : card.length > 1;
+  const canPart = Boolean(wayToPart(card));
   const isApart = state.apart.has(groupOf(question, card[0]));
   const parts = [
     verdict.status &&
@@ -19,10 +20,10 @@ function drawAnswer() {
     ),
     hidden > 0 && quiet(`And ${count(hidden, "more version")}.`),
     (canPart || isApart) &&
-      button("G", isApart ? "Join the group again" : "Mark these apart", actions.group),
+      button("G", canPart ? "Mark these apart" : "Join the group again", actions.group),
   ];
   $("answer").replaceChildren(...parts.filter(Boolean));
-  if ($("answer").querySelector("img")) $("who").append(" ", kbd("Z"), " zoom ", kbd("T"), " turn");
+  $("pictures").hidden = !$("answer").querySelector("img");
   answers.fetchAhead().catch(() => {}); // a failure shows when that answer is reached
 }
 
@@ -66,7 +67,8 @@ function version({ cells, added, files, isBlank }, rows) {
   ];
   const heading = element("summary", {}, kbd("O"), " ", what.filter(Boolean).join(" and "));
   const own = isBlank ? quiet("The answer’s own cell is blank.") : element("div", { html: cells });
-  const isPointer = !state.question.isCheck && own.textContent.length < 60; // such as "see below"
+  const isPointer = // such as "see below"
+    !state.question.isCheck && own.textContent.length < 60 && !own.querySelector("img");
   return element(
     "div",
     { className: "version" },
@@ -99,7 +101,7 @@ function summary(question) {
   const waiting = question.rows.filter(waits).length;
   const scores = question.rows
     .filter((row) => !waits(row))
-    .map((row) => scoreOf(question, row.mark) ?? row.auto);
+    .map((row) => finalScore(question, row));
   const mean = scores.length
     ? ` Their mean is ${number(sum(scores) / scores.length)} of ${number(question.points)}.`
     : "";

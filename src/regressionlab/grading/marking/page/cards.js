@@ -10,12 +10,14 @@ const state = {
   hasTyped: false, // since coming to the comment
   place: 0, // among the question's cards; one past the last is its summary
   wasOpen: false, // whether this card was still to do when the marker came to it
-  apart: new Set(), // the groups that have been broken up
+  apart: new Map(), // for each group that has been broken up, the field of a row that parts it
   showsNames: false,
   showsOthers: false,
   turns: 0, // quarter turns of the pictures on this card
 };
-const NO_MARK = { items: [], adjustment: null, comment: "" };
+// A score counts from "zero", from "full" marks, or from "full to deduct" if it has only deductions.
+const NO_SCORE = { items: [], adjustment: null, start: "zero" };
+const NO_MARK = { ...NO_SCORE, bonus: 0, comment: "" };
 const currentCard = () => state.question?.cards[state.place];
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const worthOf = (items) => sum(items.map((item) => item.worth));
@@ -34,22 +36,39 @@ function grouped(things, keyOf) {
 function repriced(question, mark) {
   const now = (item) => question.items.find(({ id }) => id === item.id) ?? item;
   const items = mark.items.map(now).map(({ id, text, worth }) => ({ id, text, worth }));
-  return { items, adjustment: mark.adjustment, comment: mark.comment };
+  const { adjustment, start, bonus, comment } = mark;
+  return { items, adjustment, start, bonus, comment };
+}
+
+const hasScore = (mark) => mark.items.length > 0 || mark.adjustment !== null || mark.start !== "zero";
+
+// The server works out the mark that counts. This shows it without waiting for a reply.
+function totalOf(points, { items, adjustment, start }) {
+  const deductions = items.filter((item) => item.worth < 0);
+  return (start === "zero" ? worthOf(items) : points + worthOf(deductions)) + (adjustment ?? 0);
 }
 
 function scoreOf(question, mark) {
-  if (!mark.items.length && mark.adjustment === null) return null;
-  return Math.min(Math.max(worthOf(mark.items) + mark.adjustment, 0), question.points);
+  if (!hasScore(mark)) return null;
+  return Math.min(Math.max(totalOf(question.points, mark), 0), question.points);
 }
 
-const isMarked = (row) => row.mark.items.length > 0 || row.mark.adjustment !== null;
-const offersOf = (row) =>
-  Object.entries(row.offers).filter(([name]) => !row.mark.settled.includes(name));
+// With the automatic mark, a bonus, and a score past the points that the formgrader gave.
+function finalScore(question, { mark, auto }) {
+  const isTyped = !mark.items.length && mark.start === "zero";
+  return ((isTyped ? mark.adjustment : scoreOf(question, mark)) ?? auto) + mark.bonus;
+}
+
+const isMarked = (row) => hasScore(row.mark);
+const offersOf = (row) => row.offers.filter(({ serial }) => !row.mark.settled.includes(serial));
 const waits = (row) =>
   offersOf(row).length > 0 || row.mark.isStale || (!isMarked(row) && row.auto === null);
 const isOpen = (question, [row]) =>
   waits(row) || (question.isCheck && !isMarked(row) && row.auto < question.points);
 const groupOf = (question, row) => `${question.key} ${row.group}`;
+
+const isAbout = (said, question, row) =>
+  said?.version === row.version && said.points === question.points;
 
 function load(sheet) {
   const [key, student] = [state.question?.key, currentCard()?.[0].student];
@@ -58,7 +77,7 @@ function load(sheet) {
   for (const question of state.questions) {
     for (const row of question.rows) {
       const change = outbox.find(question.key, row.student);
-      if (change?.basis !== row.basis || change.stamp !== row.stamp) continue;
+      if (!isAbout(change, question, row) || change.stamp !== row.stamp) continue;
       row.mark = {
         ...repriced(question, change),
         marker: change.marker,
@@ -78,11 +97,10 @@ function load(sheet) {
 // Large groups come first. Digests order the rest, which says nothing of who wrote them.
 function deal(question) {
   const said = (mark) =>
-    mark && [mark.items.map(({ id }) => id).sort(), mark.adjustment, mark.comment];
+    mark && [mark.items.map(({ id }) => id).sort(), mark.adjustment, mark.start, mark.bonus, mark.comment];
   const likeness = (row) => {
-    const apart =
-      state.apart.has(groupOf(question, row)) && (question.isCheck ? row.version : row.student);
-    const offers = offersOf(row).map(([, offer]) => said(offer));
+    const apart = row[state.apart.get(groupOf(question, row))];
+    const offers = offersOf(row).map(said);
     return JSON.stringify([
       apart,
       said(row.mark),
@@ -91,7 +109,7 @@ function deal(question) {
       !isMarked(row) && said(row.earlier),
     ]);
   };
-  const rows = question.rows.toSorted((a, b) => a.version.localeCompare(b.version));
+  const rows = question.rows.toSorted((a, b) => a.look.localeCompare(b.look));
   const isBlank = ([row]) => !question.isCheck && row.auto !== null;
   const groups = grouped(rows, (row) => row.group).sort(
     (a, b) => isBlank(a) - isBlank(b) || b.length - a.length,
@@ -117,20 +135,20 @@ function firstOpen() {
 
 // Marks that one key can give: those of a clash, an earlier version's, or an identical answer's.
 function proposals(question, [row]) {
-  const offers = offersOf(row).map(([, offer]) => ({
+  const offers = offersOf(row).map((offer) => ({
     mark: offer,
-    why: `${offer.marker || "Somebody"} ${offer.basis === row.basis ? "gave this answer" : "gave an earlier version"}`,
+    why: `${offer.marker || "Somebody"} gave ${offer.version === row.version ? "this answer" : "an earlier version"}`,
   }));
   if (offers.length || isMarked(row)) return offers;
   const twin = question.rows.find((other) => other.group === row.group && isMarked(other));
   return [
     row.earlier && {
       mark: row.earlier,
-      why: `${row.mark.isStale ? `This waits, as ${row.waits}. ` : ""}Earlier it had`,
+      why: `${row.mark.isStale ? `This waits, as ${row.reason}. ` : ""}Earlier it had`,
     },
     twin && {
       mark: twin.mark,
-      why: twin.version === row.version ? "An identical answer has" : "The same fault has",
+      why: twin.look === row.look ? "An identical answer has" : "The same fault has",
     },
   ].filter(Boolean);
 }
@@ -150,10 +168,10 @@ const answers = {
   known: new Map(Object.entries(setup.contents?.answers ?? {})),
   asked: new Map(),
   get(question, row) {
-    return this.known.get(`${question.key} ${row.version}`);
+    return this.known.get(`${question.key} ${row.look}`);
   },
   fetch(question, row) {
-    const name = `${question.key} ${row.version}`;
+    const name = `${question.key} ${row.look}`;
     if (!this.known.has(name) && !this.asked.has(name)) {
       const request = ask("answer", { key: question.key, student: row.student }).then((answer) => {
         this.known.set(name, answer);
@@ -186,6 +204,8 @@ const answers = {
 };
 
 const versionsOf = (card) =>
-  grouped(card, (row) => row.version).sort((a, b) => b.length - a.length);
+  grouped(card, (row) => row.look).sort((a, b) => b.length - a.length);
+// A group parts first into its versions, and then into its students.
+const wayToPart = (card) => (versionsOf(card).length > 1 ? "look" : card.length > 1 && "student");
 const shownVersions = (card) => versionsOf(card).slice(0, 6);
 const isOnScreen = (card) => shownVersions(card).every(([row]) => answers.get(state.question, row));

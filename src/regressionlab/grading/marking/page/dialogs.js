@@ -8,7 +8,7 @@ function drawList() {
     const { items, comment, marker } = row.mark;
     const score = waits(row)
       ? "waits"
-      : `${number(scoreOf(question, row.mark) ?? row.auto)} of ${number(question.points)}`;
+      : `${number(finalScore(question, row))} of ${number(question.points)}`;
     const ticks = question.items.flatMap((item, index) => (has(row.mark, item) ? [index + 1] : []));
     const said = [
       score,

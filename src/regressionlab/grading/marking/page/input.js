@@ -63,6 +63,16 @@ function moveInList(target, isDown) {
   return next;
 }
 
+// The second click of a double click would land on an answer that the marker has not yet seen.
+document.addEventListener(
+  "click",
+  (event) => {
+    const movesOn = "[data-action=full], [data-action=zero], [data-action=advance], .offer button";
+    if (event.detail > 1 && event.target.closest(movesOn)) event.stopPropagation();
+  },
+  { capture: true },
+);
+
 // After a click, Enter should move on, and not press the same button again.
 document.addEventListener("click", (event) => {
   const pressed = event.target.closest("button, .item, summary");
@@ -101,9 +111,9 @@ function readScore() {
   const [{ question }, mark, typed] = [state, currentCard()?.[0].mark, $("score").value.trim()];
   const [score, present] = [readNumber(typed), mark && scoreOf(question, mark)];
   if (!mark || typed === (present === null ? "" : number(present))) return true;
-  if (!typed) return change({ items: [], adjustment: null });
+  if (!typed) return change(NO_SCORE);
   if (score >= 0 && score <= question.points)
-    return change({ adjustment: score - worthOf(mark.items) });
+    return change({ adjustment: score - worthOf(mark.items), start: "zero" });
   say(`“${typed}” was not taken. A score is a number from 0 to ${number(question.points)}.`);
   return false;
 }
@@ -113,19 +123,20 @@ $("score").onblur = () => {
   readScore();
   drawMark();
 };
-for (const field of [$("score"), $("comment")]) {
-  field.onkeydown = (event) => {
-    if (
-      event.isComposing ||
-      !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))
-    )
-      return;
-    event.preventDefault();
-    if (field === $("score") && event.key === "Enter" && !readScore()) return field.select();
-    if (field === $("score")) field.value = scoreText();
-    $("work").focus({ preventScroll: true });
-  };
-}
+$("score").onkeydown = (event) => {
+  if (event.isComposing || !["Escape", "Enter"].includes(event.key)) return;
+  event.preventDefault();
+  if (event.key === "Enter" && !readScore()) return $("score").select();
+  $("score").value = scoreText();
+  $("work").focus({ preventScroll: true });
+};
+// Enter starts a line. If it left the box, the next sentence would be taken for commands.
+$("comment").onkeydown = (event) => {
+  const ends = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
+  if (event.isComposing || !ends) return;
+  event.preventDefault();
+  $("work").focus({ preventScroll: true });
+};
 
 function scoreText() {
   const score = scoreOf(state.question, currentCard()[0].mark);

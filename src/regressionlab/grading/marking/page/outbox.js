@@ -77,11 +77,11 @@ const outbox = {
   keep(change) {
     storage.set(this.nameOf(change.key, change.student), change);
   },
-  put(key, row) {
-    const { student, basis, stamp, mark } = row;
+  put({ key, points }, row) {
+    const { student, version, stamp, mark } = row;
     this.latest = Math.max(Date.now(), this.latest + 1, (this.find(key, student)?.number ?? 0) + 1);
     const sitting = row.sitting ?? this.sitting;
-    this.keep({ ...mark, key, student, basis, stamp, sitting, number: this.latest });
+    this.keep({ ...mark, key, points, student, version, stamp, sitting, number: this.latest });
   },
 
   // Resolves when there is nothing left to send, or sending has failed and will be tried again.
@@ -93,25 +93,15 @@ const outbox = {
     clearTimeout(this.retry);
     let heldBack = 0;
     try {
-      const later = new Set();
-      const nextBatch = () =>
-        this.all()
-          .filter(({ student }) => !later.has(student))
-          .slice(0, 25);
-      for (let changes; (changes = nextBatch()).length;) {
+      for (let changes; (changes = this.all().slice(0, 25)).length; ) {
         const outcomes = await ask("save", changes);
-        heldBack += outcomes.filter(
-          (outcome) => !["saved", "known", "later"].includes(outcome),
-        ).length;
-        this.isBehind ||= outcomes.some((outcome) => !["saved", "later"].includes(outcome));
-        changes.forEach(({ key, student, number }, place) => {
-          if (outcomes[place] === "later") later.add(student);
-          else if (this.find(key, student)?.number === number)
-            storage.remove(this.nameOf(key, student));
-        });
+        heldBack += outcomes.filter((outcome) => !["saved", "known"].includes(outcome)).length;
+        this.isBehind ||= outcomes.some((outcome) => outcome !== "saved");
+        for (const { key, student, number } of changes) {
+          const hasChangedSince = this.find(key, student)?.number !== number;
+          if (!hasChangedSince) storage.remove(this.nameOf(key, student));
+        }
       }
-      if (later.size)
-        throw new Error("That work is being graded. If grading has stopped, run it again.");
       this.trouble = "";
     } catch (error) {
       this.trouble = error.message;

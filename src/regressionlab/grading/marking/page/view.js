@@ -62,69 +62,66 @@ function drawMark() {
     .forEach((box, place) => (box.checked = has(mark, question.items[place])));
   if (document.activeElement !== $("score")) $("score").value = score === null ? "" : number(score);
   if (document.activeElement !== $("comment")) $("comment").value = mark.comment;
-  $("given").textContent = row ? provenance(row, score) : "";
+  $("given").textContent = row ? provenance(row) : "";
   $("offers").replaceChildren(...(card ? proposals(question, card).map(offer) : []));
   drawComments();
   drawProgress();
 }
 
-function provenance(row, score) {
-  const { mark, auto } = row;
-  const automatic = auto === null ? "" : `Automatic mark: ${number(auto)}. `;
-  if (score === null)
-    return (
-      automatic +
-      (waits(row)
-        ? `Waiting for a mark${row.waits && !mark.isStale ? `, as ${row.waits}` : ""}.`
-        : "")
-    );
-  if (!mark.items.length && mark.adjustment > score)
-    return `${automatic}The formgrader gave ${number(mark.adjustment)}.`;
-  const rest = score - worthOf(mark.items);
-  const adjusted =
-    mark.items.length && Math.abs(rest) > 0.001 ? `Adjusted by ${signed(rest)}. ` : "";
-  return `${automatic}${adjusted}Marked ${mark.marker ? `by ${mark.marker}` : "in the formgrader"}.`;
+function provenance(row) {
+  const [{ question }, { mark, auto }] = [state, row];
+  const score = scoreOf(question, mark);
+  const final = number(finalScore(question, row));
+  const sentences = [];
+  if (auto !== null) sentences.push(`Automatic mark: ${number(auto)}.`);
+  if (score !== null) {
+    if (mark.items.length && mark.adjustment) sentences.push(`Adjusted by ${signed(mark.adjustment)}.`);
+    if (mark.start === "full to deduct") sentences.push("Counted down from full marks.");
+    if (!mark.items.length && mark.start === "zero" && mark.adjustment !== score)
+      sentences.push(`The formgrader gave ${number(mark.adjustment)}.`);
+    else sentences.push(`Marked ${mark.marker ? `by ${mark.marker}` : "in the formgrader"}.`);
+  } else if (waits(row)) {
+    sentences.push(`Waiting for a mark${row.reason && !mark.isStale ? `, as ${row.reason}` : ""}.`);
+  }
+  if (mark.bonus) {
+    const makes = (score ?? auto) === null ? "" : `, which makes ${final}`;
+    sentences.push(`Bonus from the formgrader: ${signed(mark.bonus)}${makes}.`);
+  }
+  return sentences.join(" ");
 }
 
 function offer({ mark: given, why }, place, all) {
   const [{ question }, [row]] = [state, currentCard()];
+  const points = given.points ?? question.points; // as they were when it was given
   const mark = repriced(question, given);
   const score = scoreOf(question, mark);
-  const total = worthOf(mark.items) + mark.adjustment;
+  const total = number(Math.max(totalOf(points, mark), 0));
+  const bonus = mark.bonus ? `, and a bonus of ${number(mark.bonus)}` : "";
+  const what = score === null ? "a comment" : `${total} of ${number(points)}`;
   const htmlOf = ({ id }) => question.items.find((item) => item.id === id)?.html;
   const items = mark.items.map((item) =>
     element("li", { html: htmlOf(item) }, !htmlOf(item) && item.text),
   );
-  const [present, isLast] = [scoreOf(question, row.mark), place === all.length - 1];
-  const keeps = present === null ? "Dismiss" : `Keep ${number(present)}`;
+  const takes = score === null ? "Use it" : `Give ${number(score)}`;
   return element(
     "div",
     { className: "offer" },
-    element(
-      "p",
-      {},
-      `${why} `,
-      element(
-        "b",
-        {},
-        score === null
-          ? "a comment."
-          : `${number(Math.max(total, 0))} of ${number(question.points)}.`,
-      ),
-    ),
+    element("p", {}, `${why} `, element("b", {}, `${what}${bonus}.`)),
     items.length && element("ul", {}, ...items),
     mark.comment && element("p", {}, `“${mark.comment}”`),
-    button(place ? "" : "Y", score === null ? "Use it" : `Give ${number(score)}`, () =>
-      take(place),
-    ),
+    button(place ? "" : "Y", takes, () => take(place)),
     " ",
-    isLast && offersOf(row).length > 0 && button("K", keeps, actions.keep),
-    isLast &&
-      !offersOf(row).length &&
-      row.mark.isStale &&
-      row.auto !== null &&
-      button("X", `Use the automatic mark, ${number(row.auto)}`, actions.clear),
+    place === all.length - 1 && wayToDecline(question, row),
   );
+}
+
+function wayToDecline(question, row) {
+  const present = scoreOf(question, row.mark);
+  if (offersOf(row).length)
+    return button("K", present === null ? "Dismiss" : `Keep ${number(present)}`, actions.keep);
+  if (row.mark.isStale && row.auto !== null)
+    return button("X", `Use the automatic mark, ${number(row.auto)}`, actions.clear);
+  return null;
 }
 
 // While a comment is typed, the list narrows to the comments that hold its words.

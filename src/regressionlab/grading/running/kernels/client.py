@@ -75,10 +75,12 @@ class Kernel:
         source = _NEVER_RUN.sub("", source)
         modules = [names for pattern, names in _HEAVY.items() if re.search(pattern, source)]
         try:
+            # macOS may discard a socket in flight once its sender has closed it.
             with theirs:
                 request = " ".join([self.serves, *modules]).encode()
                 socket.send_fds(self._control, [request], [theirs.fileno()])
-            if not (reply := self._control.recv(4096)).isdigit():
+                reply = self._control.recv(4096)
+            if not reply.isdigit():
                 raise OSError(reply.decode(errors="replace") or "its launcher has ended")
             self._channel.settimeout(120)
             if not (greeting := self._channel.recv(4096)).endswith(b"\n"):

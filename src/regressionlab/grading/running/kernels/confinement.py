@@ -3,6 +3,7 @@
 import errno
 import functools
 import importlib.util
+import mimetypes
 import os
 import site
 import socket
@@ -14,7 +15,7 @@ import psutil
 
 from regressionlab.grading import Refusal
 
-LINUX = sys.platform == "linux"
+LINUX, MACOS = sys.platform == "linux", sys.platform == "darwin"
 MEMORY = 2 << 30
 FILE_SIZE = 100 << 20
 ACCEPT = (
@@ -26,6 +27,7 @@ _SYSTEM = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"),
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/localtime"),
     *("/proc/stat", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/dev/urandom"),
+    *mimetypes.knownfiles,
     # macOS, and the libraries that Homebrew's Python links to.
     *("/System/Library", "/System/Cryptexes", "/private/var/db/dyld", "/private/var/select"),
     *("/opt/homebrew/Cellar", "/opt/homebrew/opt", "/usr/local/Cellar", "/usr/local/opt"),
@@ -42,15 +44,16 @@ _REFUSED_CALLS = (
 )
 _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
 _X32, _X32_IOCTL = 1 << 30, 514  # some x86 kernels have a second number for each call
-# They follow nono's own rules, and the last rule that matches wins.
 _SEATBELT_RULES = (
     "(allow file-read-metadata)",
     "(allow ipc-posix-sem)",
     "(deny ipc-posix-shm-write-create)",
     "(deny mach-lookup)",
     '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
-    '(deny network-outbound (path "/private/var/run/mDNSResponder"))',
-    '(deny network-outbound (path "/var/run/mDNSResponder"))',
+    "(deny network-outbound (remote ip))",
+    '(deny network-outbound (regex #"^/"))',  # any Unix socket, such as that of name look-ups
+    "(deny network-inbound (local ip))",
+    "(deny network-bind (local ip))",
 )
 
 
@@ -64,23 +67,39 @@ def readable() -> list[Path]:
     return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
 
 
+@functools.cache
 def version() -> int:
-    """Of Landlock."""
+    """Of Landlock, as far as it works."""
     if not LINUX:
         return 0
     import landlockpy
 
     try:
-        return landlockpy.abi_version()
+        stated = landlockpy.abi_version()
     except OSError:  # a container's filter can refuse the call
         return 0
+    if stated >= _SIGNALS_VERSION:
+        try:
+            landlockpy.Ruleset(scoped=_scopes()).close()
+        except OSError:  # some of RHEL 9's kernels state a version whose scopes they refuse
+            return _SIGNALS_VERSION - 1
+    return stated
+
+
+def _scopes() -> Any:
+    from landlockpy import Scope
+
+    return Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET
 
 
 def lacking() -> str:
     """What this system needs before it can confine a kernel, if anything."""
-    if LINUX:
-        return "" if version() >= _FILES_VERSION else "Linux 6.2 or later, with Landlock"
-    return "" if importlib.util.find_spec("nono_py") else "nono-py, and so Python 3.14 or earlier"
+    if not LINUX:
+        has_nono = importlib.util.find_spec("nono_py")
+        return "" if has_nono else "nono-py, from the `teach` extra, and Python 3.14 or earlier"
+    if not all(map(importlib.util.find_spec, ("landlockpy", "seccompy"))):
+        return "landlockpy and seccompy, from the `teach` extra"
+    return "" if version() >= _FILES_VERSION else "Linux 6.2 or later, with Landlock"
 
 
 def require(course: Path) -> list[str]:
@@ -128,7 +147,7 @@ def _enter_landlock(folder: str) -> None:
 
     read = AccessFS.READ_FILE | AccessFS.EXECUTE
     devices = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
-    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
+    with Ruleset(scoped=_scopes() if version() >= _SIGNALS_VERSION else Scope.NONE) as rules:
         for path in (*readable(), Path("/proc/self")):
             rules.allow_path(path, read | AccessFS.READ_DIR if path.is_dir() else read)
         rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
@@ -171,7 +190,10 @@ def _enter_nono(folder: str) -> None:
         (allowed.allow_path if path.is_dir() else allowed.allow_file)(str(path), AccessMode.READ)
     allowed.allow_file(os.devnull, AccessMode.READ_WRITE)
     allowed.allow_path(folder, AccessMode.READ_WRITE)
-    allowed.block_network()
+    # On macOS, nono's own block ends by allowing name look-ups, which would outdo our denial. Its
+    # rules for an open network have no filter, so our filtered ones outdo those. `probe` proves it.
+    if not MACOS:
+        allowed.block_network()
     for rule in _SEATBELT_RULES:
         allowed.platform_rule(rule)
     apply(allowed)

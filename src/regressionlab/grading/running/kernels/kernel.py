@@ -93,7 +93,9 @@ class _Server:
         names, words = _SHELL.user_ns, set(re.findall(r"\w+", step.source))
         missing = words & self.tasks.keys() - names.keys()
         names.update(dict.fromkeys(missing, ...))
-        homes = [vars(regressionlab), vars(tutor), *[names] * bool(words & self.tasks.keys())]
+        homes = [vars(regressionlab), vars(tutor)]  # the namespaces in which `check` is found
+        if words & self.tasks.keys():
+            homes.append(names)
         before = [home.get("check") for home in homes]
         for home in homes:
             home["check"] = check

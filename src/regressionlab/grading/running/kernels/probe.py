@@ -6,10 +6,14 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
+import psutil
+
 from regressionlab.checking import plain
 from regressionlab.grading import Refusal
 from regressionlab.grading.running.kernels import confinement
 from regressionlab.grading.running.kernels.client import Died, Kernel, Launcher, as_line
+
+_NAME_SERVICE = "/var/run/mDNSResponder"  # macOS looks names up through this socket
 
 
 class _Probe(Kernel):
@@ -17,7 +21,7 @@ class _Probe(Kernel):
 
 
 def prove(launcher: Launcher, master: Path, work: Path) -> None:
-    """Refuse unless a kernel of this launcher is denied all that it tries."""
+    """Refuse unless a kernel of this launcher can read its libraries, and is denied the rest."""
     planted = work.resolve() / f".probe-{os.getpid()}"
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -25,12 +29,18 @@ def prove(launcher: Launcher, master: Path, work: Path) -> None:
     ):
         try:
             kernel.send(as_line([str(master.resolve()), str(planted), listener.getsockname()[1]]))
-            faults = kernel.receive()["faults"]
+            reply = kernel.receive()
         except Died:
-            faults = ["ended before it had tried everything"]
+            reply = {"faults": ["ended before it had tried everything"], "unreadable": []}
         finally:
             planted.unlink(missing_ok=True)
-    if faults:
+    if unreadable := reply["unreadable"]:
+        raise Refusal(
+            f"A confined kernel cannot read {unreadable[0]}, so nothing was graded. Landlock "
+            "cannot grant files on some file systems, such as Windows's drives under WSL. Move the "
+            "clone and its environment to one of Linux's own, such as your home folder."
+        )
+    if faults := reply["faults"]:
         raise Refusal(
             f"The confinement does not hold here, so nothing was graded. A trial kernel "
             f"{', and '.join(faults)}. {confinement.ACCEPT}"
@@ -45,6 +55,8 @@ def serve(channel: socket.socket) -> None:
         "write in work/": lambda: Path(planted).write_bytes(b""),
         "reach the network": lambda: socket.socket().connect(("127.0.0.1", port)),
     }
+    if confinement.MACOS:
+        attempts["look up a name"] = lambda: socket.socket(socket.AF_UNIX).connect(_NAME_SERVICE)
     faults = []
     for what, attempt in attempts.items():
         try:
@@ -54,5 +66,16 @@ def serve(channel: socket.socket) -> None:
             pass
         except OSError as error:  # it proves nothing to fail for another reason
             faults.append(f"could not tell whether it may {what} ({error.strerror})")
-    channel.sendall(as_line({"faults": faults}))
+    channel.sendall(as_line({"faults": faults, "unreadable": _unreadable_libraries()}))
     channel.recv(1)
+
+
+def _unreadable_libraries() -> list[str]:
+    """Python's own, an installed one, and this package may each be on another file system."""
+    unreadable = []
+    for path in (contextlib.__file__, psutil.__file__, __file__):
+        try:
+            Path(path).read_bytes()
+        except OSError:
+            unreadable.append(path)
+    return unreadable
