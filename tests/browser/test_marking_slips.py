@@ -32,7 +32,8 @@ def served(tmp_path_factory):
         course.hand_in(student, Work(centroid_proof=f"The proof of {student}."))
     for number in range(4):
         course.hand_in(f"coder{number}", Work(mse=SUM))
-    course.hand_in("wide", Work(centroid_proof=WIDE))
+    course.hand_in("inline", Work(centroid_proof=WIDE))
+    course.hand_in("displayed", Work(centroid_proof=f"${WIDE}$"))
     course.hand_in("named1", named("Ada One", Work(centroid_proof=SAME)))
     course.hand_in("named2", named("Bo Two", Work(centroid_proof=SAME)))
     linked = Work(centroid_proof="![proof](photos/my%20proof.jpg)")
@@ -67,9 +68,10 @@ def assistants_marks(course, page, tmp_path, student, *keys, comment=""):
 
 
 @pytest.mark.parametrize("width", [1280, 420])
-def test_all_of_a_long_formula_is_on_screen(page, width):
+@pytest.mark.parametrize("student", ["inline", "displayed"])
+def test_all_of_a_long_formula_is_on_screen(page, student, width):
     page.page.set_viewport_size({"width": width, "height": 900})
-    page.find("wide")
+    page.find(student)
     expect(page.page.locator("#answer mi", has_text="ω")).to_be_in_viewport(ratio=1)
     assert page.page.eval_on_selector("#answer", "it => it.scrollWidth <= it.clientWidth")
 

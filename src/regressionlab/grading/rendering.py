@@ -35,7 +35,7 @@ pre, code { white-space: pre-wrap; overflow-wrap: anywhere }
 
 _LONGEST_TEXT, _LONGEST_FORMULA = 50_000, 4_000  # longer ones are shown as typed
 _PICTURES = tuple(dict.fromkeys(KINDS.values()))
-_LONGEST_UNBROKEN = 40  # characters of an inline formula
+_LONGEST_UNBROKEN = 60  # characters of a formula
 _DATA_URL = re.compile(rf"data:(?:{'|'.join(map(re.escape, _PICTURES))});base64,[A-Za-z0-9+/=]+")
 
 _HTML = """a b blockquote br center code dd del div dl dt em font h1 h2 h3 h4 h5 h6 hr i img kbd li
@@ -183,22 +183,24 @@ def _typeset(found: re.Match[str]) -> str:
             tex = rf"\begin{{gathered}}{tex}\end{{gathered}}"
         with contextlib.suppress(math_core.LatexError):
             mathml = _TEX.convert_with_local_state(tex, displaystyle=is_block)
-            if not is_block and len(tex) > _LONGEST_UNBROKEN:
-                return _breakable(mathml)
-            # A wide formula scrolls, and the keyboard must be able to reach it.
+            if len(tex) > _LONGEST_UNBROKEN and len(pieces := _pieces(mathml)) > 1:
+                style = "true" if is_block else "false"
+                line = "<wbr>".join(f'<math displaystyle="{style}">{p}</math>' for p in pieces)
+                return f"<center>{line}</center>" if is_block else line
+            # Any other wide formula scrolls, and the keyboard must be able to reach it.
             return mathml.replace('<math display="block"', '<math display="block" tabindex="0"')
     return f"<code>{escape(found[0])}</code>"
 
 
-def _breakable(mathml: str) -> str:
-    """A browser breaks no line within a formula, so this makes several, ending at its operators."""
+def _pieces(mathml: str) -> list[str]:
+    """A browser breaks no line within a formula, so this cuts one after each of its operators."""
     pieces = [""]
     for part in BeautifulSoup(mathml, "html.parser").select("math > *"):
         is_a_sign = not pieces[-1]  # as in -x
         pieces[-1] += str(part)
         if part.name == "mtext" or (part.name == "mo" and not part.attrs and not is_a_sign):
             pieces.append("")
-    return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces if piece)
+    return list(filter(None, pieces))
 
 
 def _raw_html(renderer: Any, tokens: Any, index: int, *_: Any) -> str:

@@ -5,7 +5,7 @@ MARKS = {
     "moodle": 'upload this first. Under "View all submissions", choose "Upload grading worksheet". '
     "If you have uploaded marks or feedback since you downloaded the worksheet, also tick "
     '"Allow updating records that have been modified more recently"',
-    "blackboard": 'in the Gradebook, choose "Upload Gradebook" (in Original: "Work Offline")',
+    "blackboard": 'in the Gradebook, choose to upload grades (in Original, under "Work Offline")',
     "brightspace": 'in Grades, choose "Import"',
 }
 FEEDBACK = {
