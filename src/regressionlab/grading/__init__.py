@@ -2,7 +2,7 @@
 
 Work flows through the stages `release`, `intake`, `running`, `gradebook`, `marking` and
 `returning`, and each imports only those before it. `batch` grades a class. `hooks` plugs it all
-into nbgrader, and `commands` into our own command.
+into nbgrader, and `commands` has our own commands.
 """
 
 import hashlib
