@@ -36,6 +36,9 @@ def served(tmp_path_factory):
     course.hand_in("displayed", Work(centroid_proof=f"${WIDE}$"))
     course.hand_in("named1", named("Ada One", Work(centroid_proof=SAME)))
     course.hand_in("named2", named("Bo Two", Work(centroid_proof=SAME)))
+    in_the_title = Work(centroid_proof=SAME)
+    in_the_title.cells[0].source = f"Name: Cy Three\n\n{in_the_title.cells[0].source}"
+    course.hand_in("named3", in_the_title)
     linked = Work(centroid_proof="![proof](photos/my%20proof.jpg)")
     course.hand_in("linked", {FILENAME: linked, "my proof.jpg": marking.photograph(0)})
     course.grade()
@@ -160,7 +163,7 @@ def test_enter_starts_a_line_of_the_comment(served, page):
 
 def test_a_name_at_the_top_is_no_part_of_the_proof(page):
     page.find("named1")
-    page.sees("#who", "2 students with the same answer")
+    page.sees("#who", "3 students with the same answer")
     assert page.page.locator("#answer").text_content().count("Ada") == 0
 
 

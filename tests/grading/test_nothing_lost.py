@@ -88,6 +88,17 @@ def test_a_changed_answer_outside_its_cell_waits_to_be_marked_again(course):
     assert course.grades()["a"]["centroid_proof"] == (None, 0, True)
 
 
+@pytest.mark.parametrize(
+    ("proof", "text"), [(None, "Name: A"), ("See the top.", "So it is. " * 30)]
+)
+def test_text_at_the_top_is_shown_if_it_could_be_the_answer(course, proof, text):
+    work = (Work(centroid_proof=proof) if proof else Work()).add(text, kind="markdown")
+    work.cells.insert(0, work.cells.pop())
+    course.hand_in("a", work)
+    course.grade()
+    assert course.totals() == {"a": None} and text.strip() in course.feedback("a")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_is_named_and_loses_nothing(course):
     course.hand_in("a", Work())

@@ -84,7 +84,11 @@ _TEX = math_core.LatexToMathML(allow_unreliable_rendering=True, fancy_error=Fals
 
 
 def markdown(text: str, attachments: dict[str, Any] | None = None) -> Markup:
-    """`attachments` are a cell's, in Jupyter's format."""
+    """`attachments` are a cell's, in Jupyter's format.
+
+    Pictures and formulas are set aside while the Markdown is read, and put back afterwards. A
+    formula's place is held by its number, between two characters that no text may have.
+    """
     pictures = {f"attachment:{name}": _data_url(b) for name, b in (attachments or {}).items()}
     formulas: list[re.Match[str]] = []
 

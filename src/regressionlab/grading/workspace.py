@@ -21,8 +21,8 @@ def prepare(config_file: str) -> Path:
 
 
 def database_url(path: Path) -> str:
-    """A `?` or a `%` in the path must not be read as part of an address."""
-    return f"sqlite:///{quote(str(path))}"
+    """The path may hold a `?` or a `%`. A writer waits for a minute if another is at work."""
+    return f"sqlite:///{quote(str(path))}?timeout=60"
 
 
 def write(path: Path, content: str | bytes) -> None:

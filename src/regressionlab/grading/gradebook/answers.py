@@ -109,16 +109,20 @@ class _Notebook:
         return range(start, stop)
 
     def added_prose(self, with_heading: bool) -> list[Fields]:
-        asking = (
-            n for n, c in enumerate(self._set) if _is_graded(c) or _grading(c).get("solution")
-        )
-        first_prompt, prose = next(asking) - 1, []
-        for place, group in self._added.items():
-            for cell in filter(_is_prose, group):
-                is_short = len(cell["source"]) <= _LONGEST_HEADING and not cell.get("attachments")
-                if with_heading or not (place < first_prompt and is_short):
-                    prose.append(cell)
-        return prose
+        return [
+            cell
+            for place, group in self._added.items()
+            for cell in group
+            if _is_prose(cell) and (with_heading or not self._is_heading(cell, place))
+        ]
+
+    def _is_heading(self, cell: Fields, place: int) -> bool:
+        """A few words above the first prompt, in a new cell or typed into the lesson's own."""
+        if any(_is_graded(one) or _grading(one).get("solution") for one in self._set[: place + 2]):
+            return False
+        given = self._set[place]["source"].splitlines()
+        typed = "".join(line for line in cell["source"].splitlines() if line not in given)
+        return len(typed) <= _LONGEST_HEADING and not cell.get("attachments")
 
     def used_by(self, judged: list[Fields]) -> list[Fields]:
         """The student's other cells that define a name which these mention, and so on."""

@@ -62,17 +62,13 @@ class Clock:
         is_extended = student in self._extensions or bool(facts.extension)
         if hand_in.sender.platform == "canvas":
             return _by_canvas(hand_in, is_extended)
+        lateness = self._by_the_time(hand_in, dues)
+        if hand_in.status:
+            lateness = self._with_status(lateness, Status(hand_in.status), is_extended)
         if hand_ins.has_an_earlier_works_time(self._assignment, student, hand_in):
-            least = self._by_the_time(hand_in, dues).least
-            return Lateness(least, _A_YEAR, "the worksheet is older than the work: give a new one")
-        if not hand_in.status:
-            return self._by_the_time(hand_in, dues)
-        status = Status(hand_in.status)
-        if not status.is_late:
-            return Lateness()
-        if is_extended:
-            return self._by_the_time(hand_in, dues)
-        return self._by_moodle(status, self._by_the_time(hand_in, dues))
+            doubt = "the worksheet is older than the work: give a new one"
+            return Lateness(lateness.least, _A_YEAR, doubt)
+        return lateness
 
     def _due_dates(self, student: str, facts: StudentFacts) -> list[datetime]:
         """Each that the instructor may have meant, earliest first.
@@ -116,8 +112,12 @@ class Clock:
         step = _GIVE_A_TIME if self.zone else "set c.Platform.timezone in nbgrader_config.py"
         return replace(lateness, doubt=f"the time {local:%Y-%m-%d %H:%M} has no zone: {step}")
 
-    def _by_moodle(self, status: Status, by_time: Lateness) -> Lateness:
-        """Moodle says that it is late, which needs no zone, and in English also by how much."""
+    def _with_status(self, by_time: Lateness, status: Status, is_extended: bool) -> Lateness:
+        """Moodle says whether work is late, with no need of a zone, and in English how late."""
+        if not status.is_late:
+            return Lateness()
+        if is_extended:  # here, which Moodle does not know
+            return by_time
         if status.has_extension:
             by_time = Lateness.unknown(f"it is past their extension on Moodle: {_GIVE_A_TIME}")
         least, most = status.seconds_late or (1, _A_YEAR)

@@ -51,23 +51,32 @@ def read(model: str, points: float, is_code: bool = False) -> Scheme:
     model = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", model).strip("\n")
     if is_code:
         text = re.sub(r"(?m)^\s*#+ ?", "", text)
-    items, advice, unpriced = [], [], []
+    items, advice, bullets = [], [], []
     for block in re.split(rf"\n\s*\n|\n(?=\s*(?:{_BULLET}|\|))", text):
-        is_listed = re.match(rf"\s*{_BULLET}", block)
-        block = block[is_listed.end() :] if is_listed else block
-        lines = block.strip().splitlines()
-        for part in lines if all(map(_item, lines)) else [" ".join(block.split())]:
-            sentences = _sentences(part.strip())
-            if is_listed and _item(part) and not any(map(_item, sentences[:-1])):
-                sentences = [part]  # its worth comes last, and is for all of it
-            items += [item for item in map(_item, sentences) if item]
-            advice += [sentence for sentence in sentences if not _item(sentence)]
-        unpriced += [" ".join(block.split())] if is_listed else []
-    if unpriced and not items:
-        items = [(text.rstrip("."), points / len(unpriced)) for text in unpriced]
-        advice = [sentence for sentence in advice if not any(sentence in u for u in unpriced)]
-    advice = [sentence for sentence in advice if not sentence.startswith("|")]
+        if bullet := re.match(rf"\s*{_BULLET}", block):
+            block = block[bullet.end() :]
+            bullets.append(" ".join(block.split()))
+        for statement in _statements(block, is_bullet=bool(bullet)):
+            if item := _item(statement):
+                items.append(item)
+            elif not statement.startswith("|"):  # a table's heading is no advice
+                advice.append(statement)
+    if bullets and not items:
+        items = [(text.rstrip("."), points / len(bullets)) for text in bullets]
+        advice = [sentence for sentence in advice if not any(sentence in b for b in bullets)]
     return Scheme(model, _spelled_out(items, points), " ".join(advice))
+
+
+def _statements(block: str, is_bullet: bool) -> list[str]:
+    """The pieces of a paragraph or a bullet, each of which is one item or else advice."""
+    lines, statements = block.strip().splitlines(), []
+    for part in lines if all(map(_item, lines)) else [" ".join(block.split())]:
+        sentences = _sentences(part.strip())
+        if is_bullet and _item(part) and not any(map(_item, sentences[:-1])):
+            statements.append(part)  # its worth comes last, and is for all of it
+        else:
+            statements += sentences
+    return statements
 
 
 def _sentences(text: str) -> list[str]:

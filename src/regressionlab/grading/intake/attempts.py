@@ -104,7 +104,8 @@ def _named(contents: dict[Part, bytes]) -> dict[str, bytes]:
         name = plain = names.safe_name(" - ".join(paths[part].relative_to(top).parts))
         copies = 1
         while names.fold(name) in taken:
-            name = f"{(copies := copies + 1)} - {plain}"
+            copies += 1
+            name = f"{copies} - {plain}"
         taken.add(names.fold(name))
         files[name] = data
     return files

@@ -113,11 +113,13 @@ class Layout:
             rest = "_".join(words[n:])
             found = re.fullmatch(r"([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))", rest)
             if found:
-                late = n > 1 and words[n - 1].lower() == "late"
-                sender = Sender("canvas", found[1], "_".join(words[: n - late]))
-                attempt, address = found[2] or "", f"{found[1]}_{found[2]}" if found[2] else ""
-                own = found[3] or found[4]
-                parts.append(Part(file, sender, own, attempt and attempt.zfill(20), late, address))
+                user, number, own_name, typed_text = found.groups()
+                is_late = n > 1 and words[n - 1].lower() == "late"
+                sender = Sender("canvas", user, "_".join(words[: n - 1] if is_late else words[:n]))
+                part = Part(file, sender, own_name or typed_text, late=is_late)
+                if number:
+                    part.attempt, part.address = number.zfill(20), f"{user}_{number}"
+                parts.append(part)
         return [part for part in parts if part.own_path.startswith(self._lesson)][:1] or parts
 
     def _blackboard_titles(self) -> list[int]:
@@ -150,23 +152,26 @@ class Layout:
         return stated
 
     def _plain_depth(self) -> int | None:
-        """How many outer folders lie round a folder, or a file, for each student."""
+        """How many folders lie round those of the students, or their files. None if unclear."""
         paths, depth = [file.path.parts for file in self._files], 0
         while len({p[depth] for p in paths}) == 1 and all(len(p) > depth + 1 for p in paths):
             outer = self._owners(paths[0][depth])
             inner = {o for n in self._notebooks for o in self._owners(n.path.parts[depth + 1])[:1]}
-            if outer and len(inner) < 2:
-                if not inner or (any(map(self._knows, outer)) and not any(map(self._knows, inner))):
-                    break
-                if any(map(self._knows, outer)) or not any(map(self._knows, inner)):
-                    return None  # in late/bob.ipynb and bob/final.ipynb, either could be the name
+            knows_outer, knows_inner = any(map(self._knows, outer)), any(map(self._knows, inner))
+            is_one_students = outer and len(inner) < 2
+            if is_one_students and (not inner or (knows_outer and not knows_inner)):
+                break  # this folder is named after the student
+            if is_one_students and (knows_outer or not knows_inner):
+                return None  # in late/bob.ipynb and bob/final.ipynb, either could be the name
             depth += 1
         return depth
 
     def _plain(self, file: File) -> Part:
-        first, *rest = ("",) if self._depth is None else file.path.parts[self._depth :]
+        if self._depth is None:
+            raise Unclear("its name does not say whose it is")
+        first, *rest = file.path.parts[self._depth :]
         is_work = rest or submitted_files.is_notebook(file.path)
-        owners = self._owners(first if is_work else file.path.stem if first else "")
+        owners = self._owners(first if is_work else file.path.stem)
         if known := list(filter(self._knows, owners)):
             owners = [_only(known)]
         elif not (is_work or file.path.suffix == ".zip"):
@@ -182,7 +187,9 @@ class Layout:
         for title in (*map(re.escape, self._titles), r"Untitled\d*"):
             if found := re.search(rf"(^|[ _-]+){title}($|[ _-]+)", name, re.I):
                 owners.append(f"{name[: found.start()]}_{name[found.end() :]}".strip("_ "))
-        return [] if "" in owners or not name.strip() else owners or [name.strip()]
+        if "" in owners or not name.strip():  # it is only the lesson's name
+            return []
+        return owners or [name.strip()]
 
 
 def _only(ids: list[str]) -> str:

@@ -53,6 +53,7 @@ _SPELLINGS = [(role, squash(one)) for role, every in _HEADINGS.items() for one i
 
 def understand(header: list[str], rows: list[list[str]]) -> tuple[str, dict[str, int]]:
     """The platform, and the column for each role. No platform, if nothing identifies a student."""
+    # Both go backwards, so that the first of two headings or spellings is the one that stays.
     places = {squash(heading): n for n, heading in reversed(list(enumerate(header)))}
     roles = {role: places[one] for role, one in reversed(_SPELLINGS) if one in places}
     if worksheet := _worksheet(header, rows, roles):
@@ -62,10 +63,11 @@ def understand(header: list[str], rows: list[list[str]]) -> tuple[str, dict[str,
         roles.setdefault("id", roles.pop("participant"))
     if "end" in roles or "orgdefinedid" in roles:
         return "brightspace", roles
-    if "id" in roles and (
-        places.keys() & {"student", "sisuserid"}
-        or ([*map(squash, header[:3])] == ["lastname", "firstname", "id"] and "section" in roles)
-    ):
+    has_split_names = [*map(squash, header[:3])] == ["lastname", "firstname", "id"]
+    is_from_canvas = places.keys() & {"student", "sisuserid"} or (
+        has_split_names and "section" in roles
+    )
+    if "id" in roles and is_from_canvas:
         roles["canvas"] = roles.pop("id")
         return "canvas", roles
     if "username" in roles:
@@ -74,34 +76,52 @@ def understand(header: list[str], rows: list[list[str]]) -> tuple[str, dict[str,
 
 
 def _worksheet(header: list[str], rows: list[list[str]], known: dict[str, int]) -> dict[str, int]:
-    """Moodle's columns have the same order in every language, so that tells what words do not."""
+    """The roles in a Moodle worksheet, or none if this is not one.
+
+    Its columns have one order in every language, which tells what the headings do not. The grade
+    comes just before the maximum, and the two times follow.
+    """
     first = known.get("participant", 0)
     rows = [row for row in rows if re.search(r"\d", row[first])]  # not a heading or a total
     columns = [[row[n] for row in rows] for n in range(len(header))]
-    prefixes = {re.sub(r"\d+$", "", cell) for cell in columns[first]}
-    stamps = [n for n, heading in enumerate(header) if re.search(r"[(（].+[)）]$", heading)]
-    fixed = [
-        n
-        for n, cells in enumerate(columns[: min(stamps, default=None)])
-        if n > 1 and len(set(cells)) == 1 and re.fullmatch(r"\d+([.,]\d+)?", cells[0])
-    ]
-    is_named = squash(header[first]) == "identifier"
-    is_translated = "participant" in known or not _FULL_NAMES.isdisjoint(map(squash, header))
-    is_stamped = stamps and all(re.search(r"^'?-$|\d{4}", cell) for cell in columns[stamps[-1]])
-    is_numbered = len(prefixes) == 1 and len(min(prefixes)) > 2
-    if not (is_named or (is_numbered and (is_translated or (fixed and is_stamped)))):
+    times = [n for n, heading in enumerate(header) if re.search(r"[(（].+[)）]$", heading)]
+    before_times = columns[: times[0]] if times else columns
+    maxima = [n for n, cells in enumerate(before_times) if n > 1 and _is_one_number(cells)]
+
+    is_english = squash(header[first]) == "identifier"
+    has_its_words = "participant" in known or not _FULL_NAMES.isdisjoint(map(squash, header))
+    has_its_shape = bool(maxima and times) and all(map(_is_time_or_dash, columns[times[-1]]))
+    if not (is_english or (_is_numbered(columns[first]) and (has_its_words or has_its_shape))):
         return {}
+
     roles = {role: n for role, n in known.items() if n != first} | {"participant": first}
-    if fixed and (stamps or fixed[-1] - 1 == roles.get("grade")):
-        roles = {"maximum": fixed[-1], "grade": fixed[-1] - 1} | roles
-        if stamps and fixed[-1] + 1 < stamps[0]:
-            roles.setdefault("changeable", stamps[0] - 1)
-    if roles.get("grade", 0) > 2 and not is_named and 1 not in roles.values():
+    if maxima and (times or maxima[-1] - 1 == roles.get("grade")):
+        roles = {"maximum": maxima[-1], "grade": maxima[-1] - 1} | roles
+        if times and maxima[-1] + 1 < times[0]:
+            roles.setdefault("changeable", times[0] - 1)
+    grade = roles.get("grade", 0)
+    if grade > 2 and not is_english and 1 not in roles.values():
         roles.setdefault("name", 1)  # blind marking leaves it out, and Status comes second
-    for n, cells in enumerate(columns[: roles.get("grade", 0)]):
+    for n, cells in enumerate(columns[:grade]):
         if any(cells) and all("@" in cell for cell in cells if cell) and n not in roles.values():
             roles.setdefault("email", n)
-    stamps = [n for n in stamps if n != roles.get("submitted")]
-    if len(stamps) > 1:
-        roles.setdefault("submitted", stamps[0])
-    return roles | ({"graded": stamps[-1]} if stamps else {})
+    times = [n for n in times if n != roles.get("submitted")]
+    if len(times) > 1:
+        roles.setdefault("submitted", times[0])
+    if times:
+        roles["graded"] = times[-1]
+    return roles
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """As in "Participant 7", "Participant 8"."""
+    words = {re.sub(r"\d+$", "", cell) for cell in cells}
+    return len(words) == 1 and len(words.pop()) > 2
+
+
+def _is_one_number(cells: list[str]) -> bool:
+    return len(set(cells)) == 1 and bool(re.fullmatch(r"\d+([.,]\d+)?", cells[0]))
+
+
+def _is_time_or_dash(cell: str) -> bool:
+    return bool(re.search(r"^'?-$|\d{4}", cell))

@@ -57,6 +57,7 @@ class RosterLinks:
         return newer
 
     def _people(self, student: str, placed: Identity | None) -> list[Person]:
+        """`placed` is whom an earlier roster took them for. A team's work has several people."""
         hand_in, search = self.hand_ins[student], self.search
         sender = hand_in.sender
         # A name gives way to the platform's own number, which namesakes do not share.
@@ -72,17 +73,17 @@ class RosterLinks:
             if placed or is_alike or student == sender.id:
                 raise
             return search.find(Sender("", student))  # the id itself may have come from a roster
+        # If the roster has their kind of id, and not theirs, then what we found is a namesake.
         has_left = placed and placed.kind in search.roster.columns.keys() - {"name", "participant"}
         if has_left and not (search.team(sender) or search.confirms(sender, found[0])):
             raise NotFound("is not on the roster")
         return found
 
     def _surest(self, person: Person, claimants: list[str]) -> list[str]:
+        """Those with the platform's own id for the person, and of them the one with their id."""
         senders = {student: self.hand_ins[student].sender for student in claimants}
         if len({sender.platform for sender in senders.values()}) == 1:
-            claimants = [
-                s for s in senders if self.search.confirms(senders[s], person)
-            ] or claimants
-        return [
-            student for student in claimants if student == names.safe_name(person.id)
-        ] or claimants
+            confirmed = [s for s, sender in senders.items() if self.search.confirms(sender, person)]
+            claimants = confirmed or claimants
+        own_id = names.safe_name(person.id)
+        return [own_id] if own_id in claimants else claimants

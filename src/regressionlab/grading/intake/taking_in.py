@@ -1,10 +1,10 @@
 """Put each student's latest attempt from a download into `work/submitted/`."""
 
 import contextlib
-import hashlib
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from regressionlab.grading import digest
 from regressionlab.grading.assignment import Assignment
 from regressionlab.grading.intake import attempts, downloads, hand_ins, latest_work, submitted_files
 from regressionlab.grading.intake.download_layouts import Layout, Part, Unclear
@@ -27,7 +27,7 @@ def take_in(assignment: Assignment, source: Path, roster: Roster | None) -> list
         students = StudentIds(assignment, book)
         sent, unclear = _by_sender(assignment, files, students, roster)
         identifier = Identifier(assignment, students, roster, list(sent))
-        places, reasons = identifier.sort()
+        places, reasons = identifier.identify_all()
         unplaced = [[part.file for part in sent[sender]] for sender in reasons]
         settled = _placed_by_hand(assignment, [*unplaced, *([file] for file in unclear)])
         for file, reason in unclear.items():
@@ -80,26 +80,43 @@ def _advice(sender: Sender, reason: str) -> str:
 
 
 def _placed_by_hand(assignment: Assignment, unplaced: list[list[File]]) -> dict[File, str]:
-    """For each group's first file: the student that the instructor gave a copy of the group's."""
-    holders: dict[bytes, set[str]] = defaultdict(set)
-    for student in assignment.students() if unplaced else ():
+    """Files that the instructor has already given to a student, by naming a copy after them.
+
+    Each group of files is one sender's, and is known in the result by its first.
+    """
+    holders = _holders_of_loose_files(assignment) if unplaced else {}
+    if not holders:
+        return {}
+    digests = {files[0]: _digests_of_work(files) for files in unplaced}
+    times_sent = Counter(one for own in digests.values() for one in own)
+    placed = {}
+    for first, own in digests.items():
+        theirs_alone = (one for one in own if times_sent[one] == 1)
+        students = {student for one in theirs_alone for student in holders.get(one, ())}
+        if len(students) == 1:
+            placed[first] = students.pop()
+    return placed
+
+
+def _holders_of_loose_files(assignment: Assignment) -> dict[str, set[str]]:
+    """By a file's digest, the students who have it from no platform."""
+    holders = defaultdict(set)
+    for student in assignment.students():
         if not hand_ins.current(assignment, student).sender.platform:
-            for path in filter(
-                submitted_files.is_plain_file, assignment.folder("submitted", student).glob("*")
-            ):
-                holders[hashlib.sha256(path.read_bytes()).digest()].add(student)
-    digests: dict[File, set[bytes]] = defaultdict(set)
-    for files in unplaced if holders else ():
-        for file in [file for file in files if not attempts.is_attachment(file.path)] or files:
-            with contextlib.suppress(*downloads.READ_ERRORS):
-                if file.size <= submitted_files.SIZE_LIMIT:
-                    digests[files[0]].add(hashlib.sha256(file.read()).digest())
-    senders = Counter(digest for own in digests.values() for digest in own)
-    found = {
-        first: {student for d in own if senders[d] == 1 for student in holders[d]}
-        for first, own in digests.items()
-    }
-    return {first: min(students) for first, students in found.items() if len(students) == 1}
+            paths = assignment.folder("submitted", student).glob("*")
+            for path in filter(submitted_files.is_plain_file, paths):
+                holders[digest(path.read_bytes())].add(student)
+    return holders
+
+
+def _digests_of_work(files: list[File]) -> set[str]:
+    """Of the notebooks and zips, or of the attachments if there is nothing else."""
+    digests = set()
+    for file in [file for file in files if not attempts.is_attachment(file.path)] or files:
+        with contextlib.suppress(*downloads.READ_ERRORS):
+            if file.size <= submitted_files.SIZE_LIMIT:
+                digests.add(digest(file.read()))
+    return digests
 
 
 def _hand_in(

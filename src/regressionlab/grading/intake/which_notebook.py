@@ -70,17 +70,16 @@ def _master_of(assignment: Assignment, name: str, notebook: list[Cell]) -> Maste
     """By the questions that it shares, then by the text, then by the file's name."""
     texts = {cell.source.strip() for cell in notebook}
 
-    def likeness(master: Master) -> tuple[int, int, bool]:
-        graded = {*master.places(Role.STUDENTS | Role.TASK)} or {*range(len(master.cells))}
-        shared = len(graded.intersection(map(master.place_of, notebook)))
-        alike = len(texts.intersection(cell.source.strip() for cell in master.blank_cells))
-        return min(shared, 1), shared + alike, PurePosixPath(name).name == master.path.name
-
-    scores = {master: likeness(master) for master in assignment.masters}
-    best = [master for master, score in scores.items() if score == max(scores.values())]
-    if len(best) > 1 and scores[best[0]][0]:
+    likeness = {}
+    for master in assignment.masters:
+        asked = set(master.places(Role.STUDENTS | Role.TASK) or range(len(master.cells)))
+        if shared := len(asked.intersection(map(master.place_of, notebook))):
+            alike = len(texts.intersection(cell.source.strip() for cell in master.blank_cells))
+            likeness[master] = shared + alike, PurePosixPath(name).name == master.path.name
+    best = [master for master in likeness if likeness[master] == max(likeness.values())]
+    if len(best) > 1:
         raise Unreadable(f"could be {' or '.join(m.path.name for m in best)}: give it that name")
-    return best[0] if scores[best[0]][0] else None
+    return best[0] if best else None
 
 
 @dataclass
@@ -113,7 +112,9 @@ def _counting(master: Master, works: dict[str, _Work], exchanged: bool) -> str:
             return own.keys() <= theirs.keys()
         if own == theirs:
             return works[name].other_code <= works[to].other_code
-        return own.keys() < theirs.keys() and (name != proper or own.items() <= theirs.items())
+        if name == proper and not own.items() <= theirs.items():
+            return False  # different answers never outdo those under the master's own name
+        return own.keys() < theirs.keys()
 
     for name in sorted(works, key=lambda name: name != proper):
         if all(gives_way(other, to=name) for other in works):

@@ -40,15 +40,21 @@ def as_nbgrader(book: Any, entry: Any, marks: dict[str, Marks]) -> Iterator[tupl
     people = {s.id: [s.last_name, s.first_name, s.email] for s in book.students}
     stored = {work.student_id: work for work in entry.submissions}
     for student in sorted({*people, *marks}):
-        work, scores = stored.get(student), list[Any]([0.0] * 3)
-        if own := marks.get(student):
-            scores = [""] * 3 if own.unfinished else [own.earned, own.penalty.points, own.total]
-        elif work:  # of an assignment that has no master here
-            penalty = work.late_submission_penalty or 0.0
-            scores = [work.score, penalty, max(work.score - penalty, 0.0)]
+        work = stored.get(student)
+        scores = _scores(marks.get(student), work)
         who = [student, *people.get(student, [""] * 3)]
         when = [entry.duedate, work and work.timestamp]
         yield student, [entry.name, *when, *who, *scores, entry.max_score]
+
+
+def _scores(own: Marks | None, work: Any) -> list[Any]:
+    """The raw score, the penalty, and what is left. `work` is nbgrader's own submission."""
+    if own:
+        return ["", "", ""] if own.unfinished else [own.earned, own.penalty.points, own.total]
+    if work:  # of an assignment that has no master here
+        penalty = work.late_submission_penalty or 0.0
+        return [work.score, penalty, max(work.score - penalty, 0.0)]
+    return [0.0, 0.0, 0.0]
 
 
 def write_csv(path: Path, rows: list[list[Any]], quoted: bool = False) -> None:

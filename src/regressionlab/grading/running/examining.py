@@ -80,7 +80,7 @@ class Examiner:
             self.exam.judge,
             self.seconds,
         )
-        excuses = []
+        excuses: list[str] = []
 
         def run(lines: list[Line]) -> None:
             for line in lines:
@@ -105,17 +105,12 @@ class Examiner:
             if self.is_proven and (again or rebuilt.lost):
                 run([*rebuilt.lost, Line(Step(""), {}), *again])
         judged = {key: _best(found) for key, found in attempts.items()}
-        failed = {own.verdict.name for own in judged.values() if not own.verdict.right}
-        for own in judged.values():
-            if own.verdict.status not in (Status.RIGHT, Status.NOT_ATTEMPTED):
-                own.waits = own.waits or next(iter(excuses), "")
-                for name in sorted(failed.intersection(own.calls) - {own.verdict.name}):
-                    if f"`{name}`" not in own.verdict.message:
-                        own.verdict.message += f" It calls `{name}`, which is not right either."
+        _explain_failures(list(judged.values()), excuses)
         for question in self.master.questions:
             if question.kind == "check":
-                blank = Judged(Verdict(question.name, Status.RIGHT), question.points)
-                _show_verdict(rebuilt, question, judged.setdefault(question.key, blank))
+                # An empty test never ran, and nbgrader gives it its points.
+                passed = Judged(Verdict(question.name, Status.RIGHT), question.points)
+                _show_verdict(rebuilt, question, judged.setdefault(question.key, passed))
         return judged
 
     def _judged(self, question: Question, ran: Ran) -> Judged:
@@ -149,6 +144,19 @@ class Examiner:
             if is_blank and not wrong:
                 own.verdict = Verdict(question.name, Status.NOT_ATTEMPTED)
         return own
+
+
+def _explain_failures(judged: list[Judged], excuses: list[str]) -> None:
+    """A failure may be this machine's doing, or that of another answer which it calls."""
+    failed = {own.verdict.name for own in judged if not own.verdict.right}
+    for own in judged:
+        if own.verdict.status in (Status.RIGHT, Status.NOT_ATTEMPTED):
+            continue
+        if excuses and not own.waits:
+            own.waits = excuses[0]
+        for name in sorted(failed.intersection(own.calls) - {own.verdict.name}):
+            if f"`{name}`" not in own.verdict.message:
+                own.verdict.message += f" It calls `{name}`, which is not right either."
 
 
 def _best(attempts: list[Judged]) -> Judged:

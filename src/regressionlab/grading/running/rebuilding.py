@@ -47,29 +47,21 @@ def rebuild(assignment: Assignment, master: Master, submitted: list[Cell]) -> Re
     placed = _with_prose_joined(master, submitted, places)
     counting = _versions_that_count(assignment, master, placed, rebuilt.notes)
     own = [dict(cell) for cell in master.released.cells]
-    added: dict[int, list[Fields]] = defaultdict(list)
-    previous = 0
+    added: dict[int, list[Fields]] = defaultdict(list)  # by the master's cell that they follow
+    last_place = 0
     for number, (cell, place) in enumerate(placed):
-        previous = previous if place is None else place
-        role = None if place is None else master.roles[place]
+        last_place = last_place if place is None else place
         if place is not None and counting[place] is cell and master.roles[place] in Role.STUDENTS:
             _carry_answer(master, cell, place, own[place], rebuilt)
             continue
-        is_given = assignment.was_given(cell.source)
-        if not is_given:
-            is_theirs = place is None or _is_written_in(master, cell, place)
-            added[previous].append(target := _added_cell(cell, number, is_theirs))
-            if role is Role.CHECK:
-                rebuilt.notes.append(f"restored the edited cell {master.cells[previous].grade_id}")
-        is_set = place is not None and _must_run_as_set(master, place, cell)
-        if cell.kind == "code" and not (is_given and is_set):
-            is_as_given = role is Role.PROVIDED and is_given
-            target = own[previous] if is_as_given else {} if is_given else target
-            source = _statements_added(master.cells[previous], cell) if is_set else cell.source
-            step = Step(source, cell.count, draws=_is_near_a_marker(master, previous))
-            rebuilt.program.append(Line(step, target, place if is_as_given else None, cell))
-        if is_set:
-            rebuilt.program.append(_masters_line(master, previous, own, cell.count))
+        kept = None
+        if not assignment.was_given(cell.source):
+            kept = _added_cell(cell, number, place is None or _is_written_in(master, cell, place))
+            added[last_place].append(kept)
+            if place is not None and master.roles[place] is Role.CHECK:
+                rebuilt.notes.append(f"restored the edited cell {master.cells[place].grade_id}")
+        draws = cell.kind == "code" and _is_marked_by_hand(master, last_place)
+        rebuilt.program += _lines_for(master, cell, place, kept, own, draws)
     rebuilt.program = [line for line in rebuilt.program if line.step.source.strip()]
     rebuilt.missing = {*range(len(own))} - counting.keys()
     _restore_missing(master, own, rebuilt)
@@ -78,6 +70,29 @@ def rebuild(assignment: Assignment, master: Master, submitted: list[Cell]) -> Re
     if sign := _WORTH_A_LOOK.search("\n".join(theirs)):
         rebuilt.notes.append(f"worth a look: the code holds {' '.join(sign[0].split())[:80]!r}")
     return rebuilt
+
+
+def _lines_for(
+    master: Master,
+    cell: Cell,
+    place: int | None,
+    kept: Fields | None,
+    own: list[Fields],
+    draws: bool,
+) -> list[Line]:
+    """What runs for a cell that is no answer. `kept` is our copy, if the student wrote in it."""
+    if place is not None and _must_run_as_set(master, place, cell):
+        masters = _masters_line(master, place, own, cell.count)
+        if kept is None or cell.kind != "code":
+            return [masters]
+        theirs = Step(_statements_added(master.cells[place], cell), cell.count, draws=draws)
+        return [Line(theirs, kept, None, cell), masters]
+    if cell.kind != "code":
+        return []
+    step = Step(cell.source, cell.count, draws=draws)
+    if kept is None and place is not None and master.roles[place] is Role.PROVIDED:
+        return [Line(step, own[place], place, cell)]
+    return [Line(step, kept or {}, None, cell)]
 
 
 def _carry_answer(master: Master, cell: Cell, place: int, target: Fields, rebuilt: Rebuilt) -> None:
@@ -99,14 +114,14 @@ def _is_written_in(master: Master, cell: Cell, place: int) -> bool:
         return True
     if cell.kind == "code":
         return master.roles[place] is Role.PROVIDED
-    letters = iter(without_stubs(cell.source))
-    only_gained = all(
-        letter in letters for letter in without_stubs(master.blank_cells[place].source)
-    )
+    letters = iter(without_stubs(cell.source))  # each search goes on from the last
+    given = without_stubs(master.blank_cells[place].source)
+    only_gained = all(letter in letters for letter in given)
     return only_gained or Role.MANUAL in master.roles[max(place - 1, 0) : place + 2]
 
 
-def _is_near_a_marker(master: Master, place: int) -> bool:
+def _is_marked_by_hand(master: Master, place: int) -> bool:
+    """Whether a person will mark what is here, and so will want its pictures."""
     above = [master.roles[p] for p in master.places(Role.GRADED) if p <= place]
     return above[-1:] == [Role.TASK] or Role.MANUAL in master.roles[place : place + 2]
 

@@ -63,6 +63,7 @@ class _Results(DisplayHook):
 
 
 def _binds(statement: ast.stmt) -> set[str]:
+    """The global names that it gives a value."""
     names, nodes = set(), list[ast.AST]([statement])
     for node in nodes:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -125,7 +126,7 @@ class Shell(InteractiveShell):
         self._number, self._step, self.shown = number, step, Shown()
         self.execution_count = step.count or self.execution_count
         formatter: Any = self.display_formatter
-        formatter.active_types = ["text/plain", *["image/png"] * step.draws]
+        formatter.active_types = ["text/plain", "image/png"] if step.draws else ["text/plain"]
         # These magics would run the whole cell as one statement.
         source = re.sub(r"\A\s*%%(time|prun)\b.*", "", step.source)
         if error := self.run_cell(source, store_history=True).error_before_exec:
