@@ -1,14 +1,16 @@
 import subprocess
 import sys
 
+import nbformat
 import numpy as np
 import pytest
 from IPython import InteractiveShell
 from traitlets.config import Config
 
-from regressionlab import check, hint, lessons, practice, progress, ready, tutor
-from regressionlab.checking.locating import search
+from regressionlab import check, hint, lessons, overview, practice, progress, ready, tutor
+from regressionlab.checking.locating import asking
 from tests.checking.bugs import cell, verdict_of
+from tests.course import Work
 from tests.drills.test_practice import metrics
 
 
@@ -40,7 +42,7 @@ def fit_line(x, y):
 
 
 def test_a_callee_is_pointed_out_only_if_it_fails(monkeypatch):
-    monkeypatch.setattr(search, "locate", lambda *given: None)
+    monkeypatch.setattr(asking, "look_closer", lambda *given: None)
     names = cell("origin_slope = lambda x, y: x @ y / (x @ x)" + FIT_LINE)
     assert "origin_slope" not in verdict_of("fit_line", names["fit_line"]).message
     for wrong in ("1.0", "x[99]"):
@@ -78,7 +80,7 @@ def test_an_interrupt_is_reported_in_one_line(shell, capsys):
 
 @pytest.mark.parametrize("top", ["", "%%time\n", "%%capture\n", "\n%precision 3\nfiles = %pwd\n"])
 def test_a_fault_is_located_in_a_cell_with_magics(shell, monkeypatch, top):
-    monkeypatch.setattr(search, "SECONDS", 60)
+    monkeypatch.setattr(asking, "SECONDS", 60)
     shell.run_cell("def origin_slope(x, y):\n    return x @ y / (x @ x)", store_history=True)
     shell.run_cell(top + FIT_LINE.lstrip(), store_history=True)
     ((line, _),) = verdict_of("fit_line", shell.user_ns["fit_line"]).suspects
@@ -120,6 +122,28 @@ def test_progress_judges_the_answers_as_they_now_stand(capsys):
     ]
     exec("best_guess = 15; progress()", names)
     assert 'hint("best_guess")' in capsys.readouterr().out
+
+
+def test_progress_alone_says_to_run_the_notebook_first(capsys, tmp_path, monkeypatch):
+    nbformat.write(Work().notebook, tmp_path / "mine.ipynb")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JPY_SESSION_NAME", "mine.ipynb")
+    monkeypatch.setattr(overview, "checked", {})
+    exec("progress()", {"progress": progress})
+    said = capsys.readouterr().out
+    assert "Run All Cells" in said and "0 of" not in said
+
+
+def test_progress_reads_its_own_notebook_after_a_rename(capsys, tmp_path, monkeypatch):
+    mine, fresh = Work(centroid_proof="Divide by n."), Work(solved=False)
+    mine["mse"].execution_count = 1
+    nbformat.write(mine.notebook, tmp_path / "renamed.ipynb")
+    nbformat.write(fresh.notebook, tmp_path / "least_squares.ipynb")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "least_squares.ipynb"))
+    exec("progress()", {"progress": progress, "mse": ..., "In": ["", mine["mse"].source]})
+    said = capsys.readouterr().out
+    assert "`centroid_proof`: written" in said and "read from `renamed.ipynb`" in said
 
 
 def test_ready_says_what_it_waits_for(capsys):

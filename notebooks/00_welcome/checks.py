@@ -1,12 +1,13 @@
 """Exercises of 00_welcome."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import sympy as sp
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Formula, Function, Slip, Value
+from regressionlab.checking import Case, Formula, Function, Slip, Step, Value
 from regressionlab.checking.draws import numbers, other_units, with_integers
 
 c = sp.symbols("c")
@@ -19,6 +20,11 @@ def _journeys(rng: Generator) -> Iterator[Case]:
     case = Case(y=guess + np.append(numbers(rng, 5, decimals=0), [3, 3]), guess=guess + 0.5)
     yield from with_integers(case, "y")
     yield from other_units(case, "y", "guess", power=2)
+
+
+def _total_loss_steps(y: Any, guess: float) -> Iterator[Step]:
+    yield Step.of_either_sign("the misses", y - guess)
+    yield Step("their squares", (y - guess) ** 2)
 
 
 EXERCISES = [
@@ -60,6 +66,7 @@ EXERCISES = [
     Function(
         "total_loss",
         cases=_journeys,
+        steps=_total_loss_steps,
         slips=(
             Slip(
                 "mean",

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Formula, Function, Problem, Slip, Value, model
+from regressionlab.checking import Case, Formula, Function, Problem, Slip, Step, Value, model
 from regressionlab.checking.draws import distinct, numbers, other_units, with_integers
 from regressionlab.drills import exact, listed
 
@@ -130,6 +130,46 @@ def _sum(answer: Callable[..., Any]) -> Slip:
     )
 
 
+def _total(sentence: str, terms: Any) -> Step:
+    return Step(f"{sentence}, summed or averaged", terms.sum(), (terms.mean(),))
+
+
+def _origin_slope_steps(x: Any, y: Any) -> Iterator[Step]:
+    yield Step("each `x` times its `y`", x * y)
+    yield _total("those products", x * y)
+    yield _total("the squares of `x`", x**2)
+
+
+def _fit_line_steps(x: Any, y: Any) -> Iterator[Step]:
+    def spread(sentence: str, total: float) -> Step:
+        return Step(sentence, total, (total / len(x), total / (len(x) - 1), total * len(x)))
+
+    yield Step("the mean or the sum of `x`", x.mean(), (x.sum(),))
+    yield Step("the mean or the sum of `y`", y.mean(), (y.sum(),))
+    yield spread("how `x` and `y` vary together about their means", (x - x.mean()) @ y)
+    yield spread("how `x` varies about its mean", (x - x.mean()) @ x)
+    yield Step("the slope", model.fit_line(x, y)[0])
+
+
+def _mse_steps(y: Any, y_hat: Any) -> Iterator[Step]:
+    yield Step.of_either_sign("the residuals", y - y_hat)
+    yield Step("their squares", (y - y_hat) ** 2)
+    yield Step("the sum of those", np.sum((y - y_hat) ** 2))
+
+
+def _mae_steps(y: Any, y_hat: Any) -> Iterator[Step]:
+    yield Step.of_either_sign("the residuals", y - y_hat)
+    yield Step("their sizes", abs(y - y_hat))
+    yield Step("the sum of those", abs(y - y_hat).sum())
+
+
+def _r_squared_steps(y: Any, y_hat: Any) -> Iterator[Step]:
+    yield Step.of_either_sign("the residuals", y - y_hat)
+    yield _total("their squares", (y - y_hat) ** 2)
+    yield _total("the squared misses of always guessing the mean", (y - y.mean()) ** 2)
+    yield Step("the share that is left unexplained", 1 - model.r_squared(y, y_hat))
+
+
 EXERCISES = [
     Formula(
         "origin_derivative",
@@ -155,6 +195,7 @@ EXERCISES = [
     Function(
         "origin_slope",
         cases=_scatter,
+        steps=_origin_slope_steps,
         picture=public.draw_line,
         slips=(
             Slip(
@@ -212,6 +253,7 @@ EXERCISES = [
     Function(
         "fit_line",
         cases=_scatter,
+        steps=_fit_line_steps,
         picture=public.draw_line,
         slips=(
             Slip(
@@ -271,6 +313,7 @@ EXERCISES = [
     Function(
         "mse",
         cases=lambda rng: _error_cases(rng, power=2),
+        steps=_mse_steps,
         slips=(
             _sum(lambda y, y_hat: np.sum((y - y_hat) ** 2)),
             Slip(
@@ -295,6 +338,7 @@ EXERCISES = [
     Function(
         "mae",
         cases=lambda rng: _error_cases(rng, power=1),
+        steps=_mae_steps,
         slips=(
             _sum(lambda y, y_hat: np.sum(abs(y - y_hat))),
             Slip(
@@ -310,6 +354,7 @@ EXERCISES = [
     Function(
         "r_squared",
         cases=_r_squared_cases,
+        steps=_r_squared_steps,
         slips=(
             Slip(
                 "arguments swapped",

@@ -9,7 +9,7 @@ from numpy.linalg import norm
 from numpy.random import Generator
 
 from regressionlab import datasets
-from regressionlab.checking import Case, Function, Problem, Slip, Value, made_by, model
+from regressionlab.checking import Case, Function, Problem, Slip, Step, Value, made_by, model
 from regressionlab.checking.draws import matrix, numbers, other_units, with_integers, with_ones
 from regressionlab.drills import listed
 
@@ -131,6 +131,41 @@ def _by_gram_schmidt(X: Any, y: Any) -> Any:
     return np.linalg.solve(R, Q.T @ y)
 
 
+def _two_feature_system_steps(X: Any, y: Any) -> Iterator[Step]:
+    first, second = X.T
+    yield Step("the first column with itself", first @ first)
+    yield Step("the second column with itself", second @ second)
+    yield Step("one column with the other", first @ second)
+    yield Step("the first column with `y`", first @ y)
+    yield Step("the second column with `y`", second @ y)
+
+
+def _loss_gradient_steps(X: Any, y: Any, w: Any) -> Iterator[Step]:
+    yield Step("the predictions", X @ w)
+    yield Step.of_either_sign("the residuals", y - X @ w)
+    yield Step.of_either_sign("each column's dot product with them", X.T @ (y - X @ w))
+
+
+def _least_squares_steps(X: Any, y: Any) -> Iterator[Step]:
+    yield Step("the matrix of the normal equations", X.T @ X)
+    yield Step("their right-hand side", X.T @ y)
+    yield Step("that matrix's inverse, if you use one", np.linalg.pinv(X.T @ X))
+
+
+def _minimum_norm_steps(X: Any, y: Any) -> Iterator[Step]:
+    U, s, _ = np.linalg.svd(X, full_matrices=False)
+    kept = s > 1e-10 * s.max()
+    yield Step("the singular values that are not 0", s[kept])
+    yield Step("how much of `y` lies along each of their left vectors", U[:, kept].T @ y)
+    yield Step("how much of each right vector that takes", U[:, kept].T @ y / s[kept])
+
+
+def _least_squares_qr_steps(X: Any, y: Any) -> Iterator[Step]:
+    Q, R = np.linalg.qr(X)
+    yield Step("the triangular factor", R)
+    yield Step("how much of `y` lies along each column of Q", Q.T @ y)
+
+
 EXERCISES = [
     Value(
         "predictions_by_hand",
@@ -179,6 +214,7 @@ EXERCISES = [
     Function(
         "two_feature_system",
         cases=_system_cases,
+        steps=_two_feature_system_steps,
         slips=(
             Slip(
                 "no cross terms",
@@ -211,6 +247,7 @@ EXERCISES = [
     Function(
         "loss_gradient",
         cases=_gradient_cases,
+        steps=_loss_gradient_steps,
         slips=(
             Slip(
                 "sign",
@@ -237,6 +274,7 @@ EXERCISES = [
     Function(
         "least_squares",
         cases=_full_rank_cases,
+        steps=_least_squares_steps,
         slips=(
             Slip(
                 "intercept",
@@ -281,6 +319,7 @@ EXERCISES = [
     Function(
         "minimum_norm",
         cases=_any_rank_cases,
+        steps=_minimum_norm_steps,
         tolerance=1e-4,
         slips=(
             Slip(
@@ -315,6 +354,7 @@ EXERCISES = [
     Function(
         "least_squares_qr",
         cases=_hard_cases,
+        steps=_least_squares_qr_steps,
         accepts=public.has_six_digits,
         slips=(
             Slip(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Slip, model
+from regressionlab.checking import Case, Choice, Function, Slip, Step, model
 from regressionlab.checking.draws import between, matrix, numbers, other_units, with_integers
 
 from . import public
@@ -150,10 +150,62 @@ def _against_the_previous_epoch(errors: Any, patience: int) -> Any:
     return np.argmin(errors)
 
 
+def _counting_every_setback(errors: Any, patience: int) -> Any:
+    setbacks = np.cumsum(errors[1:] >= np.minimum.accumulate(errors)[:-1])
+    return np.argmin(errors[: 2 + np.count_nonzero(setbacks < patience)])
+
+
+def _gradient_descent_steps(X: Any, y: Any, start: Any, rate: float, steps: int) -> Iterator[Step]:
+    iterates = model.gradient_descent(X, y, start, rate, steps)
+    if steps > 0:
+        yield Step.of_either_sign("the residuals at the start", y - X @ start)
+        yield Step.of_either_sign("the gradient there", 2 * X.T @ (X @ start - y) / len(y))
+        yield Step("the weights after one step", iterates[1])
+    if steps > 1:
+        yield Step.of_either_sign("the residuals at those weights", y - X @ iterates[1])
+        yield Step("the weights after two steps", iterates[2])
+
+
+def _largest_stable_rate_steps(X: Any) -> Iterator[Step]:
+    def scaled(sentence: str, value: Any) -> Step:
+        return Step(sentence, value, (value / len(X), 2 * value / len(X), 2 * value))
+
+    yield scaled("XᵀX, or the Hessian that is made from it", X.T @ X)
+    yield scaled("its largest eigenvalue", np.linalg.eigvalsh(X.T @ X).max())
+
+
+def _standardize_steps(X: Any) -> Iterator[Step]:
+    yield Step("each column's mean", X.mean(axis=0))
+    yield Step("the columns, centred", X - X.mean(axis=0))
+    yield Step("each column's standard deviation", X.std(axis=0))
+
+
+def _minibatch_epoch_steps(
+    X: Any, y: Any, w: Any, rate: float, batch_size: int, order: Any
+) -> Iterator[Step]:
+    first, second = order[:batch_size], order[batch_size : 2 * batch_size]
+    after = model.minibatch_epoch(X, y, w, rate, batch_size, first)
+    yield Step.of_either_sign("the residuals of the first batch", y[first] - X[first] @ w)
+    yield Step.of_either_sign("that batch's gradient", (w - after) / rate)
+    if len(second):
+        yield Step("the weights after it", after)
+        yield Step.of_either_sign(
+            "the residuals of the second batch", y[second] - X[second] @ after
+        )
+
+
+def _polynomial_features_steps(x: Any, degree: int) -> Iterator[Step]:
+    if degree > 1:
+        yield Step("the column of squares", x**2)
+    if degree > 2:
+        yield Step("the column of the highest power", x**degree)
+
+
 EXERCISES = [
     Function(
         "gradient_descent",
         cases=_descent_cases,
+        steps=_gradient_descent_steps,
         picture=public.draw_descent,
         slips=(
             Slip(
@@ -205,6 +257,7 @@ EXERCISES = [
     Function(
         "largest_stable_rate",
         cases=_rate_cases,
+        steps=_largest_stable_rate_steps,
         slips=(
             Slip(
                 "factor 2",
@@ -233,6 +286,7 @@ EXERCISES = [
     Function(
         "standardize",
         cases=_standardize_cases,
+        steps=_standardize_steps,
         tolerance=1e-4,  # allows for a small number added to the standard deviation
         slips=(
             Slip(
@@ -264,6 +318,7 @@ EXERCISES = [
     Function(
         "minibatch_epoch",
         cases=_epoch_cases,
+        steps=_minibatch_epoch_steps,
         slips=(
             Slip(
                 "drops last batch",
@@ -302,6 +357,7 @@ EXERCISES = [
     Function(
         "polynomial_features",
         cases=_power_cases,
+        steps=_polynomial_features_steps,
         slips=(
             Slip(
                 "reversed",
@@ -352,6 +408,17 @@ EXERCISES = [
                 "You compare each error with the one before it. An epoch counts as progress only "
                 "if it beats the lowest error so far.",
                 answer=_against_the_previous_epoch,
+            ),
+            Slip(
+                "never forgiven",
+                "You count every epoch without progress since the start. Only those in a row "
+                "count, so the count begins again at each new lowest error.",
+                answer=_counting_every_setback,
+            ),
+            Slip(
+                "one too many",
+                "You wait one epoch longer than `patience` before you stop.",
+                answer=lambda errors, patience: model.best_epoch(errors, patience + 1),
             ),
         ),
         hints=(

@@ -7,7 +7,7 @@ import numpy as np
 import sympy as sp
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Formula, Function, Problem, Slip, model
+from regressionlab.checking import Case, Choice, Formula, Function, Problem, Slip, Step, model
 from regressionlab.checking.draws import between, matrix, numbers, other_units, with_integers
 from regressionlab.drills import exact
 
@@ -155,6 +155,14 @@ def _sweeps(
     return w
 
 
+def _with_the_ordinary_residual(X: Any, y: Any, l1: float, l2: float = 0) -> Any:
+    w = np.zeros(X.shape[1])
+    for _ in range(100):
+        for j, column in enumerate(X.T):
+            w[j] = model.soft_threshold(column @ (y - X @ w), l1 / 2) / (column @ column + l2)
+    return w
+
+
 def _by_gradient_steps(X: Any, y: Any, l1: float, l2: float = 0) -> Any:
     w, rate = np.zeros(X.shape[1]), 1 / (2 * np.linalg.norm(X, 2) ** 2 + 2 * l2)
     for step in range(200):
@@ -163,6 +171,12 @@ def _by_gradient_steps(X: Any, y: Any, l1: float, l2: float = 0) -> Any:
 
 
 _SWEEP_SLIPS = (
+    Slip(
+        "ordinary residual",
+        "Each update uses the ordinary residual, which already has this weight's share taken out. "
+        "So the weight is fitted only to what it has missed. Use the residual without feature j.",
+        answer=_with_the_ordinary_residual,
+    ),
     Slip(
         "no exact zeros",
         "The weights are close, but those that should be exactly 0 are only small. Steps along a "
@@ -181,7 +195,8 @@ _SWEEP_SLIPS = (
     ),
     Slip(
         "too few sweeps",
-        "Your update is right, but the weights have not settled. Make at least 100 sweeps.",
+        "The weights have not settled, as if it stopped after a few sweeps. It needs about 100: "
+        "does anything end the loop before then?",
         answer=lambda *inputs: _sweeps(*inputs, count=10),
         when=public.stopped_early,
     ),
@@ -242,6 +257,59 @@ def _scaling_cases(rng: Generator) -> Iterator[Case]:
     yield Case(l1=between(rng, 20, 90), l2=0.0, n=50)
     yield Case(l1=0.015, l2=0.0225, n=10**6)
     yield Case(l1=3, l2=1, n=2)
+
+
+def _ridge_fit_steps(X: Any, y: Any, alpha: float) -> Iterator[Step]:
+    yield Step("the matrix of the plain normal equations", X.T @ X)
+    yield Step("that matrix with the penalty in it", X.T @ X + alpha * np.eye(X.shape[1]))
+    yield Step("the right-hand side", X.T @ y)
+
+
+def _soft_threshold_steps(z: float, t: float) -> Iterator[Step]:
+    yield Step.of_either_sign("how far the size of `z` is past `t`", abs(z) - t)
+
+
+def _elastic_net_fit_steps(X: Any, y: Any, l1: float, l2: float) -> Iterator[Step]:
+    w = _sweeps(X, y, l1, l2, count=1)
+    first = X[:, 0]
+    yield Step("the first column's dot product with its residual", first @ y)
+    yield Step("that, after soft thresholding", model.soft_threshold(first @ y, l1 / 2))
+    yield Step("the first weight after its update", w[0])
+    if X.shape[1] > 1:
+        yield Step(
+            "the second column's dot product with its residual", X[:, 1] @ (y - first * w[0])
+        )
+        yield Step("the weights after one sweep", w)
+        without_it = y - X[:, 1:] @ w[1:]
+        yield Step("the first column's dot product in the second sweep", first @ without_it)
+
+
+def _lasso_fit_steps(X: Any, y: Any, alpha: float) -> Iterator[Step]:
+    return _elastic_net_fit_steps(X, y, alpha, 0)
+
+
+def _cv_error_steps(X: Any, y: Any, alpha: float, folds: Any) -> Iterator[Step]:
+    held = folds == folds.min()
+    weights = model.ridge_fit(X[~held], y[~held], alpha)
+    misses = y[held] - X[held] @ weights
+    yield Step("the weights that are fitted without the first fold", weights)
+    yield Step.of_either_sign("their misses on that fold", misses)
+    yield Step("the sum of those misses' squares", misses @ misses)
+    yield Step("that sum over all the folds", len(y) * model.cv_error(X, y, alpha, folds))
+
+
+def _choose_alpha_steps(X: Any, y: Any, alphas: Any, folds: Any) -> Iterator[Step]:
+    errors = [model.cv_error(X, y, alpha, folds) for alpha in alphas]
+    yield Step("the cross-validation error of the first strength", errors[0])
+    yield Step("that of the last", errors[-1])
+    yield Step("the lowest of them all", min(errors))
+
+
+def _to_sklearn_steps(l1: float, l2: float, n: int) -> Iterator[Step]:
+    alpha, ratio = model.to_sklearn(l1, l2, n)
+    yield Step("what `alpha * l1_ratio` must come to", alpha * ratio)
+    yield Step("what `alpha * (1 - l1_ratio)` must come to", alpha * (1 - ratio))
+    yield Step("`alpha` itself", alpha)
 
 
 EXERCISES = [
@@ -348,6 +416,7 @@ EXERCISES = [
     Function(
         "ridge_fit",
         cases=_ridge_cases,
+        steps=_ridge_fit_steps,
         slips=(
             Slip(
                 "every entry",
@@ -381,6 +450,7 @@ EXERCISES = [
     Function(
         "soft_threshold",
         cases=_threshold_cases,
+        steps=_soft_threshold_steps,
         slips=(
             Slip(
                 "hard",
@@ -408,6 +478,7 @@ EXERCISES = [
     Function(
         "lasso_fit",
         cases=_lasso_cases,
+        steps=_lasso_fit_steps,
         accepts=public.is_the_sparse_fit,
         tolerance=1e-3,  # for the slips
         slips=(
@@ -441,6 +512,7 @@ EXERCISES = [
     Function(
         "elastic_net_fit",
         cases=_elastic_cases,
+        steps=_elastic_net_fit_steps,
         accepts=public.is_the_sparse_fit,
         tolerance=1e-3,  # for the slips
         slips=(
@@ -467,6 +539,7 @@ EXERCISES = [
     Function(
         "cv_error",
         cases=_fold_cases,
+        steps=_cv_error_steps,
         slips=(
             Slip(
                 "leak",
@@ -494,6 +567,7 @@ EXERCISES = [
     Function(
         "choose_alpha",
         cases=_choice_cases,
+        steps=_choose_alpha_steps,
         slips=(
             Slip(
                 "index",
@@ -517,6 +591,7 @@ EXERCISES = [
     Function(
         "to_sklearn",
         cases=_scaling_cases,
+        steps=_to_sklearn_steps,
         slips=(
             Slip(
                 "no n",

@@ -9,7 +9,17 @@ import numpy as np
 import sympy as sp
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Formula, Function, Problem, Slip, Value, model
+from regressionlab.checking import (
+    Case,
+    Choice,
+    Formula,
+    Function,
+    Problem,
+    Slip,
+    Step,
+    Value,
+    model,
+)
 from regressionlab.checking.draws import between, numbers, other_units, with_integers, with_ones
 from regressionlab.drills import exact, listed
 
@@ -272,10 +282,72 @@ def _gradient_slips(name: str) -> tuple[Slip, ...]:
     )
 
 
+def _sigmoid_steps(z: Any) -> Iterator[Step]:
+    powers = np.exp(-z), np.exp(z), np.exp(-abs(z))
+    yield Step("the exponential of each score, or of its negative", powers[0], powers[1:])
+    yield Step("1 more than that", 1 + powers[0], tuple(1 + power for power in powers[1:]))
+
+
+def _cross_entropy_steps(y: Any, p: Any) -> Iterator[Step]:
+    chances = np.where(y == 1, p, 1 - p)
+    yield Step.of_either_sign("the log of the chance given to each true label", np.log(chances))
+    yield Step("the sum of those logs", np.log(chances).sum())
+
+
+def _logistic_gradient_steps(X: Any, y: Any, w: Any) -> Iterator[Step]:
+    yield Step("the scores", X @ w)
+    yield Step("the probabilities", model.sigmoid(X @ w))
+    yield Step.of_either_sign("how far each is from its label", model.sigmoid(X @ w) - y)
+
+
+def _logistic_fit_steps(X: Any, y: Any) -> Iterator[Step]:
+    def hessian(p: Any) -> Any:
+        return X.T @ (X * (p * (1 - p))[:, None])
+
+    halves = np.full(len(y), 0.5)
+    after = np.linalg.solve(hessian(halves), X.T @ (y - halves))
+    chances = model.sigmoid(X @ after)
+    yield Step.of_either_sign("the gradient at zero weights", X.T @ (halves - y))
+    yield Step.of_either_sign("the Hessian there", hessian(halves))
+    yield Step.of_either_sign("Newton's first step", after)
+    yield Step("the probabilities after it", chances)
+    yield Step.of_either_sign("the Hessian after it", hessian(chances))
+
+
+def _softmax_steps(Z: Any) -> Iterator[Step]:
+    shifted = Z - Z.max(axis=1, keepdims=True)
+    yield Step("each row's scores, less its largest", shifted)
+    yield Step("their exponentials", np.exp(shifted))
+    yield Step("each row's sum of those", np.exp(shifted).sum(axis=1))
+
+
+def _softmax_gradient_steps(X: Any, Y: Any, W: Any) -> Iterator[Step]:
+    yield Step("the scores", X @ W)
+    yield Step("the probabilities", model.softmax(X @ W))
+    yield Step.of_either_sign("how far each is from its label", model.softmax(X @ W) - Y)
+
+
+def _softmax_fit_steps(
+    X: Any, Y: Any, X_val: Any, Y_val: Any, rate: float, steps: int
+) -> Iterator[Step]:
+    gradient = model.softmax_gradient(X, Y, np.zeros((X.shape[1], Y.shape[1])))
+    after = -rate * gradient
+    loss = -np.log(model.softmax(X_val @ after)[Y_val == 1]).sum()
+    if steps > 0:
+        yield Step.of_either_sign("the gradient at zero weights", gradient)
+        yield Step("the weights after one step", after)
+        yield Step("their validation loss, summed or averaged", loss, (loss / len(Y_val),))
+    if steps > 1:
+        yield Step(
+            "the weights after two steps", after - rate * model.softmax_gradient(X, Y, after)
+        )
+
+
 EXERCISES = [
     Function(
         "sigmoid",
         cases=_sigmoid_cases,
+        steps=_sigmoid_steps,
         ruled_out=("expit", "log_expit", "logistic"),
         slips=(
             Slip(
@@ -316,6 +388,7 @@ EXERCISES = [
     Function(
         "cross_entropy",
         cases=_entropy_cases,
+        steps=_cross_entropy_steps,
         slips=(
             Slip(
                 "nan",
@@ -461,6 +534,7 @@ EXERCISES = [
     Function(
         "logistic_gradient",
         cases=_gradient_cases,
+        steps=_logistic_gradient_steps,
         slips=_gradient_slips("logistic_gradient"),
         hints=(
             "`X @ w` gives all the scores, and your `sigmoid` turns them into probabilities.",
@@ -470,6 +544,7 @@ EXERCISES = [
     Function(
         "logistic_fit",
         cases=_fit_cases,
+        steps=_logistic_fit_steps,
         tolerance=5e-4,
         picture=public.draw_fit,
         slips=(
@@ -509,6 +584,7 @@ EXERCISES = [
     Function(
         "softmax",
         cases=_softmax_cases,
+        steps=_softmax_steps,
         ruled_out=("softmax", "log_softmax"),
         slips=(
             Slip(
@@ -535,7 +611,16 @@ EXERCISES = [
     Function(
         "softmax_gradient",
         cases=_class_gradient_cases,
-        slips=_gradient_slips("softmax_gradient"),
+        steps=_softmax_gradient_steps,
+        slips=(
+            *_gradient_slips("softmax_gradient"),
+            Slip(
+                "true class only",
+                "Only the true class's column gets a gradient. The other classes' probabilities "
+                "are too high, so their columns must move too.",
+                answer=lambda X, Y, W: X.T @ (Y * (model.softmax(X @ W) - 1)),
+            ),
+        ),
         hints=(
             "It has the shape of W, with one column for each class.",
             "It is `logistic_gradient` again, with matrices for the probabilities and the labels.",
@@ -544,6 +629,7 @@ EXERCISES = [
     Function(
         "softmax_fit",
         cases=_stopping_cases,
+        steps=_softmax_fit_steps,
         slips=(
             Slip(
                 "last iterate",

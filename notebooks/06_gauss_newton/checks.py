@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Slip, made_by, model
+from regressionlab.checking import Case, Choice, Function, Slip, Step, made_by, model
 from regressionlab.checking.draws import matrix, numbers, orthogonal_to, other_units, with_integers
 
 from . import public
@@ -159,10 +159,65 @@ def _transposed(name: str) -> Slip:
     )
 
 
+def _rational_residuals_steps(p: Any, x: Any, y: Any) -> Iterator[Step]:
+    yield Step("the denominators", p[0] + p[1] * x**2)
+    yield Step("the predictions", x / (p[0] + p[1] * x**2))
+
+
+def _rational_jacobian_steps(p: Any, x: Any) -> Iterator[Step]:
+    by_a, by_b = model.rational_jacobian(p, x).T
+    yield Step("the model's denominators", p[0] + p[1] * x**2)
+    yield Step("the derivatives by a", by_a)
+    yield Step("the derivatives by b", by_b)
+
+
+def _gauss_newton_step_steps(r: Any, J: Any) -> Iterator[Step]:
+    yield Step("the matrix of the normal equations", J.T @ J)
+    yield Step.of_either_sign("their right-hand side", -J.T @ r)
+
+
+def _gauss_newton_steps(residuals: Any, jacobian: Any, start: Any, steps: int) -> Iterator[Step]:
+    iterates = model.gauss_newton(residuals, jacobian, start, steps)
+    if steps > 0:
+        yield Step("the residuals at the start", residuals(start))
+        yield Step.of_either_sign("the first step", iterates[1] - iterates[0])
+        yield Step("the parameters after it", iterates[1])
+    if steps > 1:
+        yield Step("the residuals there", residuals(iterates[1]))
+        yield Step("the parameters after two steps", iterates[2])
+
+
+def _numeric_jacobian_steps(residuals: Any, p: Any) -> Iterator[Step]:
+    J = model.numeric_jacobian(residuals, p)
+    yield Step("the slopes along the first parameter", J[:, 0])
+    if len(p) > 1:
+        yield Step("the slopes along the last parameter", J[:, -1])
+
+
+def _logistic_jacobian_steps(p: Any, x: Any) -> Iterator[Step]:
+    scores = p[0] + p[1] * x
+    chances = 1 / (1 + np.exp(-scores))
+    yield Step.of_either_sign("the scores", scores)
+    yield Step("the curve's heights", chances)
+    yield Step.of_either_sign("its slopes with respect to the score", chances * (1 - chances))
+
+
+def _levenberg_marquardt_steps(residuals: Any, jacobian: Any, start: Any) -> Iterator[Step]:
+    r, J = residuals(start), jacobian(start)
+    plain, scaled = (J.T @ J + 1e-3 * added for added in (np.eye(len(start)), np.diag(sum(J**2))))
+    step, other = (-np.linalg.lstsq(matrix, J.T @ r, rcond=0)[0] for matrix in (plain, scaled))
+    after, other_after = (np.sum(residuals(start + delta) ** 2) for delta in (step, other))
+    yield Step("the sum of squares at the start", r @ r)
+    yield Step("the first damped matrix", plain, (scaled,))
+    yield Step("the first step that is tried", step, (other, -step, -other))
+    yield Step("the sum of squares after that step", after, (other_after,))
+
+
 EXERCISES = [
     Function(
         "rational_residuals",
         cases=_residual_cases,
+        steps=_rational_residuals_steps,
         slips=(
             Slip(
                 "sign",
@@ -175,6 +230,7 @@ EXERCISES = [
     Function(
         "rational_jacobian",
         cases=_rational_cases,
+        steps=_rational_jacobian_steps,
         slips=(
             _of_the_model("rational_jacobian"),
             Slip(
@@ -199,6 +255,7 @@ EXERCISES = [
     Function(
         "gauss_newton_step",
         cases=_step_cases,
+        steps=_gauss_newton_step_steps,
         slips=(
             Slip(
                 "sign",
@@ -222,6 +279,7 @@ EXERCISES = [
     Function(
         "gauss_newton",
         cases=_iteration_cases,
+        steps=_gauss_newton_steps,
         picture=public.draw_iterates,
         slips=(
             Slip(
@@ -255,6 +313,7 @@ EXERCISES = [
     Function(
         "numeric_jacobian",
         cases=_difference_cases,
+        steps=_numeric_jacobian_steps,
         tolerance=1e-3,
         slips=(
             _transposed("numeric_jacobian"),
@@ -292,6 +351,7 @@ EXERCISES = [
     Function(
         "logistic_jacobian",
         cases=_logistic_cases,
+        steps=_logistic_jacobian_steps,
         slips=(
             Slip(
                 "the flaw",
@@ -311,6 +371,7 @@ EXERCISES = [
     Function(
         "levenberg_marquardt",
         cases=_damping_cases,
+        steps=_levenberg_marquardt_steps,
         tolerance=5e-4,
         picture=public.draw_curve,
         slips=(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Problem, Slip, Value, model
+from regressionlab.checking import Case, Choice, Function, Problem, Slip, Step, Value, model
 from regressionlab.checking.draws import distinct, numbers, other_units, with_integers
 from regressionlab.drills import listed
 
@@ -176,6 +176,23 @@ def _validation_cases(rng: Generator) -> Iterator[Case]:
     yield from other_units(case, "y", "y_val", power=2)
 
 
+def _knn_predict_steps(X: Any, y: Any, queries: Any, k: int) -> Iterator[Step]:
+    squared = np.sum((X - queries[0]) ** 2, axis=1)
+    nearest = y[np.argsort(squared)[:k]]
+    yield Step("the distances, or their squares, from the first query", squared**0.5, (squared,))
+    if k > 1:
+        yield Step("the labels of its nearest rows", nearest)
+    if len(queries) > 1:
+        yield Step("the prediction for it", nearest.mean())
+
+
+def _validation_mse_steps(X: Any, y: Any, X_val: Any, y_val: Any, k: int) -> Iterator[Step]:
+    predictions = model.knn_predict(X, y, X_val, k)
+    yield Step("the predictions for the validation rows", predictions)
+    yield Step.of_either_sign("their misses", y_val - predictions)
+    yield Step("the squares of those", (y_val - predictions) ** 2)
+
+
 EXERCISES = [
     *map(_line, LINES),
     Value(
@@ -206,6 +223,7 @@ EXERCISES = [
     Function(
         "knn_predict",
         cases=_prediction_cases,
+        steps=_knn_predict_steps,
         slips=(
             Slip(
                 "median",
@@ -255,6 +273,7 @@ EXERCISES = [
     Function(
         "validation_mse",
         cases=_validation_cases,
+        steps=_validation_mse_steps,
         slips=(
             Slip(
                 "sum",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Function, Problem, Slip, Value, made_by, model
+from regressionlab.checking import Case, Function, Problem, Slip, Step, Value, made_by, model
 from regressionlab.checking.draws import distinct, other_units, with_integers
 from regressionlab.drills import listed
 
@@ -223,6 +223,33 @@ def _tree_cases(rng: Generator) -> Iterator[Case]:
     yield tree(x * 1e-7, y * 1e-8, 1, "the numbers are very small")
 
 
+def _split_score_steps(x: Any, y: Any, threshold: float) -> Iterator[Step]:
+    for name, side in (("left", y[x <= threshold]), ("right", y[x > threshold])):
+        if len(side) > 1:
+            yield Step(
+                f"how far each label on the {name} is from their median",
+                abs(side - np.median(side)),
+            )
+            yield Step(f"the {name} side's share of Q", abs(side - np.median(side)).sum())
+
+
+def _best_split_steps(x: Any, y: Any) -> Iterator[Step]:
+    values = np.unique(x)
+    cuts = (values[:-1] + values[1:]) / 2
+    if len(cuts) > 1:
+        scores = [model.split_score(x, y, cut) for cut in cuts]
+        yield Step("a threshold for each different split", cuts, (values[:-1],))
+        yield Step("their scores", scores)
+
+
+def _grow_tree_steps(x: Any, y: Any, depth: int) -> Iterator[Step]:
+    if depth > 1 and x.min() < x.max():
+        cut = model.best_split(x, y)
+        yield Step("the first threshold", cut)
+        yield Step("the labels that go left of it", y[x <= cut])
+        yield Step("the labels that go right", y[x > cut])
+
+
 EXERCISES = [
     Value(
         "split_scores_by_hand",
@@ -238,6 +265,7 @@ EXERCISES = [
     Function(
         "split_score",
         cases=_score_cases,
+        steps=_split_score_steps,
         slips=(
             Slip(
                 "strict",
@@ -267,6 +295,7 @@ EXERCISES = [
     Function(
         "best_split",
         cases=_split_cases,
+        steps=_best_split_steps,
         accepts=public.is_a_best_split,
         picture=public.draw_splits,
         slips=(
@@ -300,6 +329,7 @@ EXERCISES = [
     Function(
         "grow_tree",
         cases=_tree_cases,
+        steps=_grow_tree_steps,
         any_length=True,
         accepts=public.is_a_greedy_tree,
         picture=public.draw_splits,

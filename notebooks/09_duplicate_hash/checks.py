@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Function, Slip, Value, made_by, model
+from regressionlab.checking import Case, Function, Slip, Step, Value, made_by, model
 from regressionlab.checking.draws import with_integers
 
 from . import public
@@ -201,6 +201,23 @@ _INF_MINUS_INF = Slip(
     when=made_by(public.fails_only_where, _INFINITE, False),
 )
 
+
+def _mean_over_groups(X: Any, y: Any) -> Any:
+    groups = np.unique(X + 0.0, axis=0, return_inverse=True)[1].ravel()
+    return np.mean([model.bayes_error(X[groups == g], y[groups == g]) for g in set(groups)])
+
+
+def _probe_has_duplicates_steps(X: Any, v: Any) -> Iterator[Step]:
+    yield Step("each row's probe", X @ v)
+    yield Step("the probes in order", np.sort(X @ v))
+
+
+def _bayes_error_steps(X: Any, y: Any) -> Iterator[Step]:
+    wrong = round(len(y) * model.bayes_error(X, y))
+    if wrong:
+        yield Step("the share of the rows that the best rule gets right", 1 - wrong / len(y))
+
+
 EXERCISES = [
     Function(
         "drop_missing",
@@ -256,6 +273,7 @@ EXERCISES = [
     Function(
         "probe_has_duplicates",
         cases=_probe_cases,
+        steps=_probe_has_duplicates_steps,
         slips=(
             Slip(
                 "no sort",
@@ -278,6 +296,7 @@ EXERCISES = [
     Value(
         "fool_the_probe",
         accepts=public.fools_the_probe,
+        remark=public.the_two_probes,
         slips=(
             Slip(
                 "equal rows",
@@ -366,6 +385,7 @@ EXERCISES = [
     Function(
         "bayes_error",
         cases=_label_cases,
+        steps=_bayes_error_steps,
         slips=(
             Slip(
                 "all in conflict",
@@ -385,6 +405,12 @@ EXERCISES = [
                 "You count the labels that differ from their group's first. The best answer for "
                 "a group is its commonest label, wherever that stands.",
                 answer=lambda X, y: np.mean(y != y[_twins(X).argmax(axis=1)]),
+            ),
+            Slip(
+                "mean over groups",
+                "You average the groups' error rates, so a group of one row counts as much as a "
+                "large one. Count rows.",
+                answer=_mean_over_groups,
             ),
         ),
         hints=(

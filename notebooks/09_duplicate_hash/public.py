@@ -39,6 +39,13 @@ def fools_the_probe(case: Case, rows: Any) -> bool:
     return bool(different and any(first == second for first, second in probes))
 
 
+def the_two_probes(case: Case, rows: Any) -> str:
+    if not np.isfinite(rows).all():
+        return "All four numbers must be finite."
+    first, second = (rows @ [0.3, 0.7]).tolist()
+    return f"Your rows' probes are {first!r} and {second!r}. They must be equal."
+
+
 def are_equal_rows(case: Case, rows: Any) -> Any:
     return rows.shape == (2, 2) and (rows[0] == rows[1]).all()
 

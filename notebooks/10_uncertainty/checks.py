@@ -8,7 +8,17 @@ import sympy as sp
 from numpy.random import Generator
 from scipy.special import ndtri, stdtrit
 
-from regressionlab.checking import Case, Choice, Formula, Function, Problem, Slip, Value, model
+from regressionlab.checking import (
+    Case,
+    Choice,
+    Formula,
+    Function,
+    Problem,
+    Slip,
+    Step,
+    Value,
+    model,
+)
 from regressionlab.checking.draws import matrix, numbers, other_units, with_integers, with_ones
 from regressionlab.drills import exact, listed
 
@@ -170,10 +180,62 @@ def _bootstrap_cases(rng: Generator) -> Iterator[Case]:
                 break
 
 
+def _without_covariances(X: Any, y: Any, queries: Any) -> Any:
+    of_the_mean, of_a_label = model.prediction_errors(X, y, queries)
+    variances = queries**2 @ model.standard_errors(X, y) ** 2
+    return np.sqrt(variances), np.sqrt(variances + of_a_label**2 - of_the_mean**2)
+
+
+def _noise_steps(X: Any, y: Any) -> Iterator[Step]:
+    residuals = y - X @ _fit(X, y)
+    variance = residuals @ residuals / (X.shape[0] - X.shape[1])
+    yield Step.of_either_sign("the fit's residuals", residuals)
+    yield Step("the sum of their squares", residuals @ residuals)
+    yield Step("the estimate s², or s", variance, (np.sqrt(variance),))
+
+
+def _refit_steps(X: Any, w: Any, noise: Any) -> Iterator[Step]:
+    yield Step("the labels without any noise", X @ w)
+    yield Step("the labels of the first imagined sample", X @ w + noise[0])
+    if len(noise) > 1:
+        yield Step("the weights that are fitted to them", _fit(X, X @ w + noise[0]))
+        yield Step("the labels of the second sample", X @ w + noise[1])
+
+
+def _standard_errors_steps(X: Any, y: Any) -> Iterator[Step]:
+    yield from _noise_steps(X, y)
+    yield Step("the inverse of XᵀX", np.linalg.pinv(X) @ np.linalg.pinv(X).T)
+    yield Step("the variances of the weights", model.standard_errors(X, y) ** 2)
+
+
+def _confidence_intervals_steps(X: Any, y: Any, level: float) -> Iterator[Step]:
+    errors, t = model.standard_errors(X, y), stdtrit(X.shape[0] - X.shape[1], (1 + level) / 2)
+    yield Step("the fitted weights", _fit(X, y))
+    yield Step("their standard errors", errors)
+    yield Step.of_either_sign("the quantile of the t distribution", t)
+    yield Step.of_either_sign("how far each interval reaches from its centre", t * errors)
+
+
+def _prediction_errors_steps(X: Any, y: Any, queries: Any) -> Iterator[Step]:
+    of_the_mean, _ = model.prediction_errors(X, y, queries)
+    yield from _noise_steps(X, y)
+    yield Step("the inverse of XᵀX", np.linalg.pinv(X) @ np.linalg.pinv(X).T)
+    yield Step("the variance or the error of the fit at each query", of_the_mean**2, (of_the_mean,))
+
+
+def _bootstrap_errors_steps(X: Any, y: Any, picks: Any) -> Iterator[Step]:
+    fits = np.array([_fit(X[rows], y[rows]) for rows in picks])
+    yield Step("the labels of the first resample", y[picks[0]])
+    yield Step("the weights that are fitted to it", fits[0])
+    yield Step("the weights for the second resample", fits[1])
+    yield Step("the weights for all of them", fits)
+
+
 EXERCISES = [
     Function(
         "refit",
         cases=lambda rng: _with_twins([*_refit_cases(rng)], "w", "noise"),
+        steps=_refit_steps,
         slips=(
             Slip(
                 "noise alone",
@@ -209,6 +271,7 @@ EXERCISES = [
     Formula(
         "log_likelihood",
         domain={"n": (3, 40), "sigma": (0.3, 6), "SSE": (0.5, 60)},
+        counts=("n",),
         slips=(
             Slip(
                 "sign",
@@ -244,6 +307,7 @@ EXERCISES = [
     Formula(
         "likeliest_variance",
         domain={"SSE": (0.5, 60), "n": (3, 40)},
+        counts=("n",),
         slips=(
             Slip(
                 "sigma",
@@ -319,6 +383,7 @@ EXERCISES = [
     Function(
         "standard_errors",
         cases=lambda rng: _with_twins([*_error_cases(rng)], "y"),
+        steps=_standard_errors_steps,
         slips=(
             Slip(
                 "n",
@@ -365,6 +430,7 @@ EXERCISES = [
     Function(
         "confidence_intervals",
         cases=lambda rng: _with_twins([*_interval_cases(rng)], "y"),
+        steps=_confidence_intervals_steps,
         slips=(
             Slip(
                 "one tail",
@@ -425,6 +491,7 @@ EXERCISES = [
     Function(
         "prediction_errors",
         cases=lambda rng: _with_twins([*_prediction_cases(rng)], "y"),
+        steps=_prediction_errors_steps,
         slips=(
             Slip(
                 "swapped",
@@ -454,6 +521,12 @@ EXERCISES = [
                     for errors in model.prediction_errors(X, y, queries)
                 ),
             ),
+            Slip(
+                "no covariances",
+                "You add the weights' variances as if their errors were independent. They vary "
+                "together, so the entries off the diagonal count too.",
+                answer=_without_covariances,
+            ),
         ),
         hints=(
             "Compute s² and C as in `standard_errors`, but keep the whole matrix.",
@@ -464,6 +537,7 @@ EXERCISES = [
     Function(
         "bootstrap_errors",
         cases=lambda rng: _with_twins([*_bootstrap_cases(rng)], "y"),
+        steps=_bootstrap_errors_steps,
         slips=(
             Slip(
                 "m",

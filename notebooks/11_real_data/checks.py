@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from regressionlab.checking import Case, Choice, Function, Problem, Slip, Value, model
+from regressionlab.checking import Case, Choice, Function, Problem, Slip, Step, Value, model
 from regressionlab.checking.draws import (
     between,
     matrix,
@@ -254,6 +254,55 @@ def _linear_in(columns: list[int]) -> Any:
     return predict
 
 
+def _leverages_steps(X: Any) -> Iterator[Step]:
+    inverse = np.linalg.pinv(X.T @ X)
+    yield Step("XᵀX", X.T @ X)
+    yield Step("its inverse", inverse)
+    yield Step("the hat matrix", X @ inverse @ X.T)
+
+
+def _huber_weights_steps(residuals: Any, delta: float) -> Iterator[Step]:
+    if (is_far := abs(residuals) > delta).any():
+        yield Step("the residuals' sizes", abs(residuals))
+        weight = model.huber_weights(residuals, delta)[is_far][0]
+        yield Step("the weight of the first that is past `delta`", weight)
+
+
+def _huber_fit_steps(X: Any, y: Any, delta: float) -> Iterator[Step]:
+    plain = np.linalg.lstsq(X, y)[0]
+    weights = model.huber_weights(y - X @ plain, delta)
+    refitted = np.linalg.lstsq(X * np.sqrt(weights)[:, None], y * np.sqrt(weights))[0]
+    yield Step("the least-squares fit to start from", plain)
+    yield Step.of_either_sign("its residuals", y - X @ plain)
+    yield Step("the rows' weights for those residuals", weights)
+    yield Step("the fit with those weights", refitted)
+    yield Step.of_either_sign("that fit's residuals", y - X @ refitted)
+
+
+def _interaction_design_steps(x: Any, labels: Any, levels: Any) -> Iterator[Step]:
+    if len(levels) > 1:
+        yield Step("the column of `x` for the second level alone", x * (labels == levels[1]))
+    if len(levels) > 2:
+        yield Step("that for the last level", x * (labels == levels[-1]))
+
+
+def _best_columns_steps(X: Any, y: Any, k: int) -> Iterator[Step]:
+    correlations = np.array([np.corrcoef(column, y)[0, 1] for column in X.T])
+    yield Step("each column's correlation with `y`", correlations)
+    yield Step("the sizes of those, or their squares", abs(correlations), (correlations**2,))
+
+
+def _held_out_error_steps(X: Any, y: Any, train: Any, k: int) -> Iterator[Step]:
+    chosen = X[:, model.best_columns(X[train], y[train], k)]
+    kept = np.column_stack([np.ones(len(y)), chosen])
+    weights = np.linalg.lstsq(kept[train], y[train])[0]
+    misses = (y - kept @ weights)[~train]
+    yield Step("the fitted weights, with the intercept", weights, (np.roll(weights, -1),))
+    yield Step("the predictions for the held-out rows", kept[~train] @ weights)
+    yield Step.of_either_sign("their misses", misses)
+    yield Step("the mean of those misses' squares", np.mean(misses**2))
+
+
 EXERCISES = [
     Function(
         "to_numbers",
@@ -280,6 +329,7 @@ EXERCISES = [
     Function(
         "leverages",
         cases=_leverage_cases,
+        steps=_leverages_steps,
         slips=(
             Slip(
                 "whole matrix",
@@ -306,6 +356,7 @@ EXERCISES = [
     Function(
         "huber_weights",
         cases=_weight_cases,
+        steps=_huber_weights_steps,
         slips=(
             Slip(
                 "not capped",
@@ -338,6 +389,7 @@ EXERCISES = [
     Function(
         "huber_fit",
         cases=_huber_cases,
+        steps=_huber_fit_steps,
         tolerance=1e-4,
         slips=(
             Slip(
@@ -370,6 +422,7 @@ EXERCISES = [
     Value(
         "dummy_trap",
         accepts=public.changes_nothing,
+        remark=public.what_it_changes,
         slips=(
             Slip(
                 "zeros",
@@ -432,6 +485,7 @@ EXERCISES = [
     Function(
         "interaction_design",
         cases=_design_cases,
+        steps=_interaction_design_steps,
         slips=(
             Slip(
                 "in pairs",
@@ -459,6 +513,7 @@ EXERCISES = [
     Function(
         "best_columns",
         cases=_column_cases,
+        steps=_best_columns_steps,
         slips=(
             Slip(
                 "signed",
@@ -505,6 +560,7 @@ EXERCISES = [
     Function(
         "held_out_error",
         cases=_study_cases,
+        steps=_held_out_error_steps,
         slips=(
             Slip(
                 "chosen on all",
@@ -543,6 +599,7 @@ EXERCISES = [
         "predict_mass",
         cases=_mass_cases,
         accepts=public.beats_the_pass_mark,
+        remark=public.the_score,
         picture=public.draw_misses,
         slips=(
             Slip(

@@ -20,6 +20,15 @@ def changes_nothing(case: Case, v: Any) -> Any:
     return 0 < abs(v).max() < np.inf and abs(one_bird_of_each @ v).max() < 0.005 * abs(v).max()
 
 
+def what_it_changes(case: Case, v: Any) -> str:
+    changes = v[0] + v[1:]
+    worst = int(np.argmax(abs(changes)))
+    return (
+        f"Adding this changes the prediction for {SPECIES[worst]} by {changes[worst]:g}. "
+        "Each row of X, times your numbers, must come to 0."
+    )
+
+
 def are_all_alike(case: Case, v: Any) -> Any:
     return v[0] != 0 and np.ptp(v) == 0
 
@@ -30,6 +39,11 @@ def _rmse(case: Case, predictions: Any) -> Any:
 
 def beats_the_pass_mark(case: Case, predictions: Any) -> Any:
     return _rmse(case, predictions) < PASS_MARK
+
+
+def the_score(case: Case, predictions: Any) -> str:
+    score = _rmse(case, predictions)
+    return f"Its RMSE on unseen birds is {score:.0f} g, and the pass mark is {PASS_MARK} g."
 
 
 def is_shifted(case: Case, predictions: Any) -> Any:

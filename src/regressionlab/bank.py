@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regressionlab.checking.exercise import Recipe
-from regressionlab.checking.key import Case, Key, KnownSlip
+from regressionlab.checking.key import Case, Key, KnownSlip, Step
 from regressionlab.checking.sealing import Sealed
 from regressionlab.checking.tables import Table, is_pandas
 from regressionlab.checking.watching import LESSON_PACKAGES
@@ -24,7 +24,7 @@ what decides each exercise's verdict. Students get neither.
 """
 FindModule = Callable[[str, str], Any]
 """Gives the module with a name, the second argument, in the lesson with a name."""
-_RECORDS = {record.__name__: record for record in (Key, KnownSlip, Sealed, Table)}
+_RECORDS = {record.__name__: record for record in (Key, KnownSlip, Sealed, Step, Table)}
 
 
 class Unstorable(ValueError):

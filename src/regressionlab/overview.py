@@ -23,6 +23,7 @@ class Asked:
     names: list[str] = field(default_factory=list)
     written: dict[str, bool] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)  # plain nbgrader tests, and tasks
+    ran: set[tuple[int, str]] = field(default_factory=set)  # each cell's count and text, as saved
 
 
 def progress() -> None:
@@ -38,6 +39,12 @@ def progress() -> None:
     asked = saved or max(originals, key=lambda a: len(scope.keys() & a.names), default=None)
     asked = asked or Asked(lesson.folder, lesson.exercises)
     names = [name for name in dict.fromkeys(asked.names) if name in lesson.exercises]
+    if names and not checked and scope.keys().isdisjoint(names):
+        showing.show_note(
+            "No answer has been run since this kernel started. "
+            "Choose Run → Run All Cells, and then read this again."
+        )
+        return
     standings = [_standing(lesson.key(name), scope) for name in names]
     left = [verdict for verdict, _ in standings if not verdict.right]
     lines = [f"{lesson.name}: {len(names) - len(left)} of {len(names)} answers are right."]
@@ -91,9 +98,12 @@ def _lesson(saved: Asked | None, scope: dict[str, Any]) -> lessons.Lesson | None
 def _saved(scope: dict[str, Any]) -> Asked | None:
     """The running notebook's file. A kernel is told its name at the start, if at all."""
     told = scope.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
-    if told and (found := _read(Path(told)) or _read(Path(Path(told).name))):
-        return found
     here = [asked for asked in map(_read, Path().glob("*.ipynb")) if asked and asked.names]
+    if told and (found := _read(Path(told)) or _read(Path(Path(told).name))):
+        # It may have been renamed since, and a fresh copy put under its old name.
+        ran = set(enumerate(text.strip() for text in scope.get("In", ())))
+        copies = [asked for asked in here if asked.names == found.names]
+        return max([found, *copies], key=lambda asked: len(asked.ran & ran))
     fitting = [asked for asked in here if checked and checked.keys() <= set(asked.names)]
     return fitting[0] if len(fitting) == 1 else None
 
@@ -108,6 +118,8 @@ def _read(path: Path) -> Asked | None:
         source, metadata = "".join(cell["source"]), cell.get("metadata", {})
         role = metadata.get("nbgrader", {})
         name = role.get("grade_id", f"cell {number}")
+        if count := cell.get("execution_count"):
+            asked.ran.add((count, source.strip()))
         checks = _CHECK.findall(source) if cell["cell_type"] == "code" else []
         if role.get("solution") and role.get("grade") or source.strip() == "YOUR ANSWER HERE":
             is_there = stubs.is_written(source, metadata.get(stubs.BLANK))

@@ -57,8 +57,8 @@ def check(name: str, answer: object) -> None:
 def _look_closer(
     lesson: lessons.Lesson, key: Key, answer: object, outcome: Outcome, verdict: Verdict
 ) -> None:
-    """Add which of the answers that it calls are wrong, and on which line the fault may lie."""
-    from regressionlab.checking.locating.search import locate
+    """Add which of its helpers are wrong, how far it is right, and where the fault may lie."""
+    from regressionlab.checking.locating.asking import look_closer
 
     errors = {result.error for result in outcome.results if isinstance(result, Crash)}
     if "NotImplementedError" in errors:
@@ -70,8 +70,9 @@ def _look_closer(
             passes = helpers[code_of(names[name])] = try_answer(lesson.key(name), names[name]).right
             if not passes:
                 verdict.message += f" It calls your `{name}`, which does not pass yet: start there."
-    if not verdict.slip:
-        locate(key, lambda: lesson.other_keys(key.name), answer, verdict, helpers)
+    # A slip that is known only by a symptom does not say which line has it.
+    if not verdict.slip or any(slip.when for slip in key.slips if slip.name == verdict.slip):
+        look_closer(key, lambda: lesson.other_keys(key.name), answer, verdict, helpers)
 
 
 def _on_name_error(
@@ -95,7 +96,8 @@ def report(key: Key, verdict: Verdict) -> None:
 
             picture = sketch(key.picture, *verdict.failure)
     finally:  # a fault in the picture must not hide the verdict
-        showing.show(showing.as_text(verdict), showing.as_html(verdict, picture))
+        text, html = showing.as_text(verdict), showing.as_html(verdict, picture)
+        showing.show(text, html, showing.as_latex(verdict))
 
 
 def hint(name: str) -> None:

@@ -114,7 +114,9 @@ def by_prefix(errors, patience):
 
 
 right("best_epoch", scan())
-wrong("best_epoch", scan(better=np.less_equal), scan(extra=1), scan(reset=False))
+wrong("best_epoch", scan(better=np.less_equal))
+slip("best_epoch", "one too many", scan(extra=1))
+slip("best_epoch", "never forgiven", scan(reset=False))
 wrong("best_epoch", scan(start=999_999), scan(better=lambda new, old: new < old - 1e-4))
 right("best_epoch", scan(start=1e9))
 
@@ -133,5 +135,5 @@ bug("standardize", "no guard", "nan")
 bug("minibatch_epoch", "short batch", "short batch")
 bug("minibatch_epoch", "offset")
 bug("minibatch_epoch", "return inside")
-bug("best_epoch", "compared before")
+bug("best_epoch", "compared before", "one too many")
 bug("best_epoch", "index shifted")

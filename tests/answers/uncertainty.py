@@ -94,7 +94,7 @@ def both(X, y, Q):
 
 name = "prediction_errors"
 right(name, lambda X, y, Q: np.sqrt(s2(X, y) * (np.diag(Q @ inv(X.T @ X) @ Q.T) + [[0], [1]])))
-wrong(name, lambda X, y, Q: np.sqrt(s2(X, y) * (Q**2 @ unscaled(X) + [[0], [1]])))
+slip(name, "no covariances", lambda X, y, Q: np.sqrt(s2(X, y) * (Q**2 @ unscaled(X) + [[0], [1]])))
 
 
 def fits(X, y, picks):

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from regressionlab import tutor
+from regressionlab import lessons
 from tests.checking import bugs
 
 
@@ -19,16 +19,20 @@ def main(path):
         print(
             f"{seconds:5.2f} s  {fate}: {bug.name}, {bug.label}  {verdict.slip and [verdict.slip]}"
         )
+        if verdict.steps:
+            print(f"{'':9}{''.join('✓' if ok else '·' for *_, ok in verdict.steps)}")
         for line, advice in verdict.suspects:
             print(f"{'':9}{'→' if bug.is_faulty(line) else '?'} {line}  # {advice}")
     print(
         f"{path.name}: {len(waits)} bugs;",
         ", ".join(f"{n} {fate}" for fate, n in tally.most_common()),
     )
-    print(f"Processor time: median {statistics.median(waits):.2f} s, longest {max(waits):.2f} s\n")
+    print(
+        f"Time on the clock: median {statistics.median(waits):.2f} s, longest {max(waits):.2f} s\n"
+    )
 
 
 if __name__ == "__main__":
-    tutor.SEED = 0
+    lessons._DRAW = 0
     for path in map(Path, sys.argv[1:]) if sys.argv[1:] else bugs.FILES:
         main(path)

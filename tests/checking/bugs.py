@@ -1,6 +1,7 @@
 """Files of wrong answers, each run as a notebook's cell would be.
 
-A header is `#: EXERCISE wrong DESCRIPTION`. A faulty line ends in `# fault`.
+A header is `#: EXERCISE wrong DESCRIPTION`. A faulty line ends in `# fault`. A description may end
+in `[spoils WORDS]`, with words of the first step that the fault spoils, or `[spoils the result]`.
 """
 
 import contextlib
@@ -86,14 +87,22 @@ class Bug:
     faults: list
 
     def check(self):
-        """Its verdict and the processor time for that. Other answers of the lesson are right."""
+        """Its verdict and the time for that. Other answers of the lesson are right."""
         names = dict(masters.solutions(lessons.lesson_of(self.name).name))
         answer = cell(self.source, names)[self.name]
-        started = time.process_time()
-        return verdict_of(self.name, answer), time.process_time() - started
+        started = time.perf_counter()
+        return verdict_of(self.name, answer), time.perf_counter() - started
 
     def is_faulty(self, line):
         return any(fault in line for fault in self.faults)
+
+    def steps_stop_before_it(self, verdict):
+        """The step before the spoilt one is ticked, and that one is not."""
+        if not (verdict.steps and (spoilt := re.search(r"\[spoils (.*)\]", self.label))):
+            return False
+        steps = [*verdict.steps, ("the result", "", False)]
+        place = next((n for n, step in enumerate(steps) if spoilt[1] in step[0]), 0)
+        return place > 0 and steps[place - 1][2] and not steps[place][2]
 
     def fate(self, verdict):
         if verdict.right or verdict.slip:
@@ -101,7 +110,9 @@ class Bug:
         if faulty := [self.is_faulty(line) for line, _ in verdict.suspects]:
             return "located" if all(faulty) else "among several" if any(faulty) else "MISLED"
         crashed = re.search("line `(.*)` raised", verdict.message)
-        return "crashed on its line" if crashed and self.is_faulty(crashed[1]) else "not located"
+        if crashed and self.is_faulty(crashed[1]):
+            return "crashed on its line"
+        return "stepped" if self.steps_stop_before_it(verdict) else "not located"
 
 
 def read(path):

@@ -39,9 +39,7 @@ def test_it_says_how_a_result_differs(x, answer, words):
 
 def test_it_says_which_kind_of_input_fails():
     found = verdict(doubling(1.0, -2.0, 3.0, -4.0), lambda x: 2 * abs(x))
-    assert found.message.endswith("It passes 2 of 4 cases, and fails only where `x` is negative.")
-    found = verdict(doubling(1.0, -2.0, 3.0), lambda x: 2 * abs(x))
-    assert found.message.endswith("It passes 2 of 3 cases.")
+    assert found.message.endswith("It passes 2 of 4 cases.")  # their signs could be chance
     large = [Case(2 * x, about="x is large", x=x) for x in (50.0, 90.0)]
     assert "only where x is large" in verdict(doubling(1.0, *large), lambda x: 2).message
     assert "only where" not in verdict(doubling(*large), lambda x: 100).message

@@ -1,20 +1,23 @@
 """The search for a faulty line: what it finds, when it keeps quiet, and what it leaves alone."""
 
+import contextlib
 import sys
+import threading
 
 import numpy as np
+import psutil
 import pytest
 
 from regressionlab import check, lessons, ready
 from regressionlab.checking import Case, Key, showing, try_answer
-from regressionlab.checking.locating import search, trials
+from regressionlab.checking.locating import asking, trials
 from tests.checking import bugs
 from tests.checking.bugs import cell, verdict_of
 
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    monkeypatch.setattr(search, "SECONDS", 60)
+    monkeypatch.setattr(asking, "SECONDS", 60)
     monkeypatch.setattr(lessons, "_DRAW", 0)
 
 
@@ -31,7 +34,7 @@ def located(source, cases=_cases, names=None):
     )
     answer = cell(source, names)["score"]
     verdict = try_answer(key, answer)
-    search.locate(key, lambda: others, answer, verdict, {})
+    asking.look_closer(key, lambda: others, answer, verdict, {})
     return verdict
 
 
@@ -73,6 +76,9 @@ score = lambda a, b: Model(a).score(b)
         f"        {FAULT}\n    return score\nscore = make(lambda a: a @ a)",
         f'def score(a, b):\n    """σ"""\n    first = a @ a; print("é", first)\n    {FAULT}',
         CLASS,
+        "import dataclasses\n@dataclasses.dataclass\nclass Pair:\n    a: object\n    @property\n"
+        "    def first(self):\n        return self.a @ self.a\n"
+        + BODY.replace("a @ a", "Pair(a).first"),
         BODY.replace("first = ", "_, first = 0, "),
         BODY.replace("b):", "b, n=1):\n    if n:\n        return score(a, b, 0)"),
     ],
@@ -85,6 +91,7 @@ score = lambda a, b: Model(a).score(b)
         "closure",
         "prints",
         "class",
+        "dataclass",
         "underscore",
         "recursive",
     ],
@@ -200,10 +207,74 @@ def test_the_search_leaves_no_trace(capfd):
     assert sys.gettrace() is trace
 
 
-def test_code_that_writes_files_is_not_run_again(tmp_path):
-    source = BODY.replace("first = ", "open(path, 'a').write('x')\n    first = ")
-    assert not located(source, names={"np": np, "path": tmp_path / "log"}).suspects
-    assert (tmp_path / "log").read_text() == "xx"
+HELPER = """
+import matplotlib.pyplot as plt
+class Log:
+    def note(self, value):
+        entries.append(value)
+        ax.plot(value)
+        {more}
+entries, log, ax = [], Log(), plt.subplots()[1]
+def score(a, b):
+    log.note(a)
+    first = a @ a
+    return first - b.max()
+"""
+
+
+def test_a_helper_object_leaves_no_trace():
+    import matplotlib.pyplot as plt
+
+    names = {"np": np}
+    assert lines(located(HELPER.format(more=""), names=names)) == [FAULT]
+    assert len(names["entries"]) == len(names["ax"].lines) == 2
+    plt.close()
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "open(path, 'a').write('x')",
+        "file.write('x'); file.flush()",
+        "getattr(__import__('i' + 'o'), 'File' + 'IO')(path, 'a').write(b'x')",
+        "import contextlib\n        with contextlib.suppress(OSError): open(path, 'a').write('x')",
+        "import subprocess, sys; subprocess.run([sys.executable, '-c', APPEND, path])",
+    ],
+    ids=["by name", "already open", "under no known word", "and hides errors", "by a program"],
+)
+def test_code_that_acts_outside_itself_is_run_only_by_the_check(tmp_path, more):
+    import matplotlib.pyplot as plt
+
+    with open(path := tmp_path / "log", "a") as file:
+        names = {"np": np, "path": path, "file": file}
+        names["APPEND"] = "import sys; open(sys.argv[1], 'a').write('x')"
+        assert not located(HELPER.format(more=more), names=names).suspects
+    assert path.read_text() == "xx"
+    plt.close()
+
+
+def test_a_large_global_is_not_copied():
+    names = {"np": np, "table": np.zeros(60_000_000)}
+    before = psutil.Process().memory_info().rss
+    assert not located(BODY.replace("a @ a", "a @ a + table[0]"), names=names).suspects
+    assert psutil.Process().memory_info().rss - before < 100e6
+
+
+def test_no_edit_can_take_the_machines_memory():
+    """With `rows` for `len(a)`, this would fill 25 GB."""
+    source = "def score(a, b):\n    rows = 56 * 10**3\n    first = a @ np.ones((len(a), len(a)))[0]"
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.005):
+            with contextlib.suppress(psutil.Error):
+                peak.extend(one.memory_info().rss for one in psutil.Process().children())
+
+    (watcher := threading.Thread(target=watch)).start()
+    located(f"{source} + a @ np.eye(len(a)) @ a\n    return first - b.sum()")
+    done.set()
+    watcher.join()
+    assert 0 < max(peak) < 1.5e9
 
 
 def test_edits_that_never_end_or_upset_lapack_are_survived(capfd):
@@ -228,17 +299,19 @@ def test_a_trial_is_given_up_before_it_can_fill_memory(step):
         trials.call(cell(source)["score"], Case(0, a=np.ones(3)), 60)
 
 
-def test_the_search_ends_on_time(monkeypatch):
-    monkeypatch.setattr(search, "SECONDS", 0.1)
-    monkeypatch.setattr(search.Search, "_try", lambda *given: any(False for _ in iter(int, 1)))
+def test_a_process_that_is_stuck_in_a_library_is_ended(monkeypatch):
+    monkeypatch.setattr(asking, "SECONDS", 0.2)
+    monkeypatch.setattr(asking, "_START", "pow(3, 10**9, 10**(10**7) + 1)")
+    before = psutil.Process().children()
     assert not located(BODY).suspects
+    assert psutil.Process().children() == before
 
 
 def test_an_interrupt_stops_the_search_and_keeps_the_verdict(monkeypatch, capsys):
     def interrupt(*given):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(search, "is_right", interrupt)
+    monkeypatch.setattr(asking, "_wait_within_limits", interrupt)
     with pytest.raises(KeyboardInterrupt) as stop:
         check("mse", cell("mse = lambda y, f: np.mean((y + f) ** 2)")["mse"])
     assert len(stop.value._render_traceback_()) == 1
@@ -247,7 +320,7 @@ def test_an_interrupt_stops_the_search_and_keeps_the_verdict(monkeypatch, capsys
 
 def test_only_a_students_check_searches(monkeypatch):
     answer, searches = cell("mse = lambda y, f: np.mean((y + f) ** 2)")["mse"], []
-    monkeypatch.setattr(search, "locate", lambda *given: searches.append(given))
+    monkeypatch.setattr(asking, "look_closer", lambda *given: searches.append(given))
     verdict_of("mse", answer)
     ready(mse=answer)
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")

@@ -52,10 +52,14 @@ def test_prints_warnings_and_changed_inputs_pass_unseen(capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def no_return(y, f):
+    np.mean((y - f) ** 2)
+
+
 @pytest.mark.parametrize(
     ("name", "answer", "words"),
     [
-        ("mse", lambda y, f: None, "Is a `return` missing?"),
+        ("mse", no_return, "Is a `return` missing?"),
         ("mse", lambda y, f: "1.5", "without quotes"),
         ("mse", lambda y, f: (y - f) ** 2, "of length 3, and should return a single number"),
         ("mse", lambda y, f: (v for v in y), "type generator"),
@@ -128,9 +132,7 @@ def test_a_derivation_is_followed_line_by_line():
     assert found.message.startswith("Line 3 does not follow from line 2")
     assert float(details["Line 3 gives"]) == pytest.approx(lines[2].subs(point))
     assert float(details["Line 2 gives"]) == pytest.approx(lines[1].subs(point))
-    assert sp.latex(lines[2], mul_symbol=r"\,") + r"\) <strong>← look here" in showing.as_html(
-        found
-    )
+    assert sp.latex(lines[2], mul_symbol=r"\,") + r" \quad \leftarrow" in showing.as_latex(found)[2]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ import re
 import nbformat
 import pytest
 
+from regressionlab import lessons
+from regressionlab.checking import showing
 from regressionlab.grading.returning import feedback, likely_copies
 from tests.course import TOPIC, Course, Work
 
@@ -70,6 +72,15 @@ def test_feedback_has_the_name_and_typeset_text(graded):
     assert re.search("(?s)At the minimum <math.*Write out <math", page)
     assert "<script" not in page
     assert f'src="data:image/png;base64,{PICTURE}"' in graded.feedback("pasted")
+
+
+def test_feedback_on_a_wrong_answer_has_the_question_and_more_than_a_no(graded):
+    marks, page = graded.known()["code0"], graded.feedback("code0")
+    first_hint = lessons.find("mse").hints[0]
+    assert page.count("<blockquote>") == 2  # for `mse` and the blank proof, and no right answer
+    assert "three scores as functions" in page and showing.inline(first_hint) in page
+    notebook = json.dumps(feedback.as_notebook(graded.assignment(), "code0", marks))
+    assert "three scores as functions" in notebook and first_hint in feedback.summary(marks)
 
 
 def test_feedback_as_a_notebook_and_as_text(graded):

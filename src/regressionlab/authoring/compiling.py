@@ -13,11 +13,15 @@ from regressionlab.authoring.model_answers import Asked
 from regressionlab.checking import Case, Choice, Formula, Function, Key, Problem, Slip, Value, picks
 from regressionlab.checking.draws import Rescaled
 from regressionlab.checking.exercise import Exercise
-from regressionlab.checking.key import KnownSlip
+from regressionlab.checking.forms import size
+from regressionlab.checking.key import KnownSlip, Step
 from regressionlab.checking.plain import Crash, to_plain
+from regressionlab.checking.running import arguments, quietly
 from regressionlab.checking.sealing import seal, seal_objections
 from regressionlab.checking.watching import LIBRARIES
 from regressionlab.lessons import Lesson, LessonError
+
+_LARGEST_WORKED_CASE = 120  # entries
 
 
 class Compiler:
@@ -29,6 +33,7 @@ class Compiler:
         """One draw as it is stored, and the part of it that decides what is right."""
         exercise = self.exercise
         key = Key(exercise.name, "", [], exercise.hints, [], exercise.accepts, exercise.picture)
+        key.remark = exercise.remark
         match exercise:
             case Function():
                 right = self._fill_function(key, exercise, asked, rng)
@@ -79,6 +84,8 @@ class Compiler:
             return [results.shortened(result, exercise.tolerance) for result in found]
 
         key.slips = [_known(slip, tried, try_version) for slip in exercise.slips]
+        if exercise.steps:
+            key.steps = [_steps(exercise, case) for case in tried]
         return key.cases
 
     def _cases(self, exercise: Function, asked: Asked, rng: Generator) -> Iterator[Case]:
@@ -134,6 +141,25 @@ def _known(slip: Slip, cases: list[Case], try_version: Any) -> KnownSlip:
     return KnownSlip(slip.name, slip.message, list(map(by_case.get, cases)), slip.when, slip.raises)
 
 
+def _steps(exercise: Function, case: Case) -> list[Step]:
+    """Of a case that is small enough for a student to follow."""
+    if not exercise.steps or size(list(case.inputs.values())) > _LARGEST_WORKED_CASE:
+        return []
+    with quietly([]):
+        steps = list(exercise.steps(*arguments(case.inputs, {})))
+    stored = []
+    for step in steps:
+        try:
+            value, *also = (results.shortened(np.array(form, float), 1e-6) for form in step.forms)
+        except (AttributeError, TypeError, ValueError):
+            raise LessonError(
+                f"{exercise.place}: its `steps` must yield `Step(sentence, numbers)`."
+            ) from None
+        if np.size(value) and np.isfinite(value).all():
+            stored.append(Step(step.sentence, value, tuple(also)))
+    return stored
+
+
 def _points(exercise: Formula, rng: Generator) -> list[dict[str, Any]]:
     # One point in each of 24 slices of every range, so that no piece of it is missed. None is a
     # round number, where an equivalent form might divide 0 by 0.
@@ -141,6 +167,9 @@ def _points(exercise: Formula, rng: Generator) -> list[dict[str, Any]]:
         (low + (high - low) * (rng.permutation(24) + rng.random(24)) / 24).round(2) + n / 1000
         for n, (low, high) in enumerate(exercise.domain.values(), 1)
     ]
+    for place, symbol in enumerate(exercise.domain):
+        if symbol in exercise.counts:
+            columns[place] = columns[place].round()
     rows = np.transpose(columns).round(6).tolist()
     return [*(dict(zip(exercise.domain, row, strict=True)) for row in rows), *exercise.corners]
 

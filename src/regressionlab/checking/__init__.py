@@ -17,7 +17,7 @@ from regressionlab.checking.exercise import (
     model,
 )
 from regressionlab.checking.judging import judge
-from regressionlab.checking.key import Case, Key
+from regressionlab.checking.key import Case, Key, Step
 from regressionlab.checking.running import run
 from regressionlab.checking.verdict import Status, Verdict
 
@@ -30,6 +30,7 @@ __all__ = [
     "Problem",
     "Slip",
     "Status",
+    "Step",
     "Value",
     "Verdict",
     "borrow",

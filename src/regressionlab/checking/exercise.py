@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from regressionlab.checking.key import Case, Picture, Test
+from regressionlab.checking.key import Case, Picture, Remark, Step, Test
 
 model = SimpleNamespace()
 """The master's answers, as in `model.mse(y, y_hat)`. It is filled in before `checks.py` runs."""
@@ -58,7 +58,7 @@ class Exercise:
     """What the four kinds of answer share.
 
     A result is right when it has the form of the model answer's and is close to it, or, where
-    `accepts` is given, when that says so.
+    `accepts` is given, when that says so. `remark` then tells the student how theirs stands.
     """
 
     name: str
@@ -67,6 +67,7 @@ class Exercise:
     accepts: Test | None = None
     picture: Picture | None = None
     practice: Callable[[Generator], Problem] | None = None
+    remark: Remark | None = field(default=None, kw_only=True)
     place: str = field(default_factory=_line_that_declares_it)
 
 
@@ -75,6 +76,7 @@ class Function(Exercise):
     """A Python function. `cases` yields the smallest case first."""
 
     cases: Callable[[Generator], Iterable[Case]]
+    steps: Callable[..., Iterable[Step]] | None = None  # takes the answer's own arguments
     tolerance: float = 1e-6
     any_length: bool = False  # how many rows come back is part of the answer, not of its form
     allows: tuple[str, ...] = ()  # libraries that other exercises rule out
@@ -86,6 +88,7 @@ class Formula(Exercise):
     """A SymPy expression, or the lines of a derivation, equal to the model on the `domain`."""
 
     domain: dict[str, tuple[float, float]]
+    counts: tuple[str, ...] = ()  # the symbols that stand for whole numbers
     corners: tuple[dict[str, float], ...] = ()  # points to try besides, where pieces meet
 
 

@@ -140,7 +140,7 @@ def _judge_function(key: Key, outcome: Outcome) -> Verdict:
             misshapen.append(error)
         failed.append(index)
     if not failed:
-        return Verdict(name, Status.RIGHT)
+        return Verdict(name, Status.RIGHT, _remark(key, *tried[0]))
 
     (case, result), clues = tried[failed[0]], []
     if isinstance(result, Crash):
@@ -163,8 +163,11 @@ def _judge_function(key: Key, outcome: Outcome) -> Verdict:
         verdict.slip, verdict.message = slip.name, crash + slip.message
     else:
         passed = [case for index, (case, _) in enumerate(tried) if index not in failed]
-        clues.append(kind_of_input([cases[index] for index in failed], passed))
+        if verdict.status is Status.WRONG or passed:
+            clues.append(kind_of_input([cases[index] for index in failed], passed))
         verdict.message = " ".join(filter(None, [verdict.message, *clues]))
+    if verdict.failure and (remark := _remark(key, *verdict.failure)):
+        verdict.message += f" {remark}"
     verdict.failed = failed
     # An input that is a function may have been misused, or may have a mistake of its own.
     for got in results:
@@ -174,6 +177,10 @@ def _judge_function(key: Key, outcome: Outcome) -> Verdict:
     printed = outcome.printed[failed[0] : failed[0] + 1]
     verdict.details += [("It printed", _excerpt(text)) for text in printed if text]
     return verdict
+
+
+def _remark(key: Key, case: Case, result: Any) -> str:
+    return key.remark(case, conform(result, case.expected, key.any_length)) if key.remark else ""
 
 
 def _judge_value(key: Key, outcome: Outcome) -> Verdict:
@@ -187,7 +194,7 @@ def _judge_value(key: Key, outcome: Outcome) -> Verdict:
         passes = key.accepts(case, value) if key.accepts else sealed.agrees(value).all()
         if passes:
             return Verdict(key.name, Status.RIGHT)
-        message = _first_wrong_entry(key, sealed, value)
+        message = _remark(key, case, value) or _first_wrong_entry(key, sealed, value)
         verdict = Verdict(key.name, Status.WRONG, message, failure=(case, value))
     if slip := recognise(key.slips, [(case, result)], [0], _is_among_by_hand):
         verdict.slip, verdict.message = slip.name, slip.message

@@ -39,6 +39,28 @@ Test = Callable[[Case, Any], Any]
 """Says whether a result, the second argument, has some property on a case."""
 Picture = Callable[[Any, Case, Any], str]
 """Draws a case and a wrong result on some axes, and returns the alt text."""
+Remark = Callable[[Case, Any], str]
+"""Says how a result stands, where no one result is the right one."""
+
+
+@dataclass
+class Step:
+    """A value that most solutions pass through, such as `Step("the misses", y - guess)`.
+
+    `also` has other forms that are as good, such as a mean in place of a sum.
+    """
+
+    sentence: str
+    value: Any
+    also: tuple[Any, ...] = ()
+
+    @classmethod
+    def of_either_sign(cls, sentence: str, value: Any) -> "Step":
+        return cls(sentence, value, (-value,))
+
+    @property
+    def forms(self) -> tuple[Any, ...]:
+        return self.value, *self.also
 
 
 @dataclass
@@ -73,6 +95,8 @@ class Key:
     ruled_out: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     questions: list[dict[str, str]] = field(default_factory=list)  # options, sealed objections
+    steps: list[list[Step]] = field(default_factory=list)  # for each case; a large one has none
+    remark: Remark | None = None
 
     def task(self) -> Task:
         inputs = [case.inputs for case in self.cases if self.kind in ("function", "formula")]

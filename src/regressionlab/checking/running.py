@@ -1,11 +1,11 @@
 """Try an answer on the inputs of a task. Nothing here knows what the results should be."""
 
+import ast
 import copy
-import dis
 import inspect
 import io
-import itertools
 import sys
+import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -92,15 +92,20 @@ def _call(task: Task, answer: Any, outcome: Outcome, watcher: Watcher) -> None:
 
 
 def _has_no_return(answer: Any) -> bool:
-    if (code := code_of(answer)) is None:
+    """By its text, since each version of Python compiles a `return` in another way."""
+    if (code := code_of(answer)) is None or code.co_name == "<lambda>":
         return False
-    return all(
-        # Where branches meet, the step before is only one of the ways there.
-        before.opname == "LOAD_CONST" and before.argval is None and not step.is_jump_target
-        if step.opname == "RETURN_VALUE"
-        else step.opname != "RETURN_CONST" or step.argval is None
-        for before, step in itertools.pairwise(dis.get_instructions(code))
-    )
+    try:
+        (function,) = ast.parse(textwrap.dedent(inspect.getsource(code))).body
+    except (OSError, SyntaxError, ValueError):
+        return False
+    nodes = list(ast.iter_child_nodes(function))
+    for node in nodes:
+        if isinstance(node, ast.Return) and node.value:
+            return False
+        if not isinstance(node, ast.FunctionDef):
+            nodes += ast.iter_child_nodes(node)
+    return True
 
 
 def arguments(inputs: dict[str, Any], asked: dict[str, list[Any]]) -> list[Any]:

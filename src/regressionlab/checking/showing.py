@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from html import escape
 
 from regressionlab.checking.verdict import Status, Verdict
@@ -17,6 +18,7 @@ LOOKS = {
     Status.UNDECIDED: ("?", "#888888"),
 }
 NOTE_COLOR = "#56b4e9"
+_WORKING = "One way to work this case. A tick means that your code computed that value too."
 
 
 def headline(verdict: Verdict) -> str:
@@ -28,6 +30,10 @@ def as_text(verdict: Verdict) -> str:
     lines += [f"  → {line}\n    {advice}" for line, advice in verdict.suspects]
     for label, value in verdict.details:
         lines.append(f"  {label}: " + textwrap.indent(value, " " * (len(label) + 4)).lstrip())
+    if verdict.steps:
+        lines.append(_WORKING)
+        lines += [f"  {'✓' if ok else '·'} {what}: {value}" for what, value, ok in verdict.steps]
+        lines.append(_after_the_working(verdict))
     return "\n".join(filter(None, lines))
 
 
@@ -40,18 +46,50 @@ def as_html(verdict: Verdict, picture: str = "") -> str:
             f'<div style="margin:6px 0;padding:4px 8px;background:#e69f0026"><pre style="margin:0;'
             f'white-space:pre-wrap;background:none">→ {escape(line)}</pre>{inline(advice)}</div>'
         )
-    for number, line in enumerate(verdict.lines):
-        label = f"Line {number + 1}: " if len(verdict.lines) > 1 else ""
-        flag = " <strong>← look here</strong>" if label and number == verdict.wrong_line else ""
-        math = rf"\(\displaystyle {escape(line)}\)"
-        parts.append(f'<div style="margin:8px 0 4px">{label}{math}{flag}</div>')
     for label, value in verdict.details:
         parts.append(
             f'<div style="display:flex;gap:1em;margin-top:3px"><span style="min-width:7em">'
             f'{escape(label)}</span><pre style="margin:0;white-space:pre-wrap">'
             f"{escape(value)}</pre></div>"
         )
-    return card("".join(parts) + picture, LOOKS[verdict.status][1])
+    if verdict.steps:
+        parts.append(_working_as_html(verdict))
+    # A picture goes beside the text where there is room, so that all of it fits on a screen.
+    text = f'<div style="flex:1 1 28em;min-width:0">{"".join(parts)}</div>'
+    both = f'<div style="display:flex;flex-wrap:wrap;gap:0 1em">{text}{picture}</div>'
+    return card(both if picture else "".join(parts), LOOKS[verdict.status][1])
+
+
+def _working_as_html(verdict: Verdict) -> str:
+    rows = []
+    for sentence, value, is_reached in verdict.steps:
+        sign = '<b role="img" aria-label="computed">✓</b>' if is_reached else ""
+        rows.append(
+            f'<div style="display:flex;gap:0 .5em"><span style="min-width:1em">{sign}</span>'
+            f'<span>{inline(sentence)}: <span style="font-family:monospace">{escape(value)}</span>'
+            "</span></div>"
+        )
+    ending = _after_the_working(verdict)
+    return f'<div style="margin-top:8px">{_WORKING}</div>{"".join(rows)}<div>{ending}</div>'
+
+
+def _after_the_working(verdict: Verdict) -> str:
+    """Another route may skip a step, so no step is ever called the fault."""
+    if all(is_reached for _, _, is_reached in verdict.steps):
+        return "It has all of these, so look at how it gets from them to its result."
+    return "Print your own values, and compare them. A right answer may skip some of these."
+
+
+def as_latex(verdict: Verdict) -> list[str]:
+    """A formula's lines. Colab and VS Code typeset an output of TeX, but no TeX inside HTML."""
+    shown = []
+    for number, line in enumerate(verdict.lines):
+        if len(verdict.lines) > 1:
+            line = rf"\text{{Line {number + 1}: }} {line}"
+            if number == verdict.wrong_line:
+                line += r" \quad \leftarrow \textbf{look here}"
+        shown.append(rf"$\displaystyle {line}$")
+    return shown
 
 
 def card(html: str, color: str = NOTE_COLOR) -> str:
@@ -63,7 +101,7 @@ def inline(text: str) -> str:
     return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
-def show(text: str, html: str) -> None:
+def show(text: str, html: str, formulas: Iterable[str] = ()) -> None:
     from IPython.core.getipython import get_ipython
     from IPython.display import display
 
@@ -71,6 +109,8 @@ def show(text: str, html: str) -> None:
         print(text)
     else:
         display({"text/plain": text, "text/html": html}, raw=True)
+        for formula in formulas:
+            display({"text/plain": formula, "text/latex": formula}, raw=True)
 
 
 def show_note(*lines: str) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -81,14 +80,15 @@ def _holds(symptom: Callable[[], Any]) -> bool | None:
 
 
 def pattern(failures: list[Failure]) -> str:
-    """What the wrong numbers have in common, if anything."""
+    """What the wrong numbers have in common. It must be true of the first, which is shown."""
     pairs = [(flat(result), flat(case.expected)) for case, result in failures]
     if any(result.shape != expected.shape or not result.size for result, expected in pairs):
         return ""
     result, expected = (np.concatenate(column) for column in zip(*pairs, strict=True))
-    if not np.isfinite(result[np.isfinite(expected)]).all():
+    shown, its_expected = pairs[0]
+    if not np.isfinite(shown[np.isfinite(its_expected)]).all():
         return NOT_FINITE
-    if not np.isfinite(expected).all():
+    if not (np.isfinite(result).all() and np.isfinite(expected).all()):
         return ""
     if all(abs(got - want).max() < 5e-3 * abs(want).max() for got, want in pairs):
         return "It is close, but not close enough."
@@ -124,37 +124,16 @@ def first_difference(result: Any, expected: Any, same: Same) -> str:
     return f"Counting from 0, {unit} {first} is the first that differs (right: {count})."
 
 
-_TRAITS: dict[str, Callable[[Any], Any]] = {
-    "is an array of integers": lambda a: a.ndim and a.dtype.kind == "i",
-    "is 0": lambda a: not a.ndim and a == 0,
-    "is negative": lambda a: not a.ndim and a < 0,
-    "has more columns than rows": lambda a: a.shape[1] > a.shape[0],
-    "is not square": lambda a: a.shape[1] != a.shape[0],
-    "has more than one column": lambda a: a.shape[1] > 1,
-    "holds `nan` or `inf`": lambda a: not np.isfinite(a).all(),
-    "holds a negative number": lambda a: (a < 0).any(),
-    "holds a 0": lambda a: (a == 0).any(),
-}
-
-
 def kind_of_input(failed: list[Case], passed: list[Case]) -> str:
-    """What the failing cases have that the passing ones lack, or else what the first is about."""
+    """Only the author's word for a case counts. Any trait that we noticed could be chance."""
     about = failed[0].about
     if not passed:
-        return f"In this case {about}." if about else ""
+        score = f"It fails all {len(failed)} cases." if len(failed) > 1 else ""
+        return f"{score} In this case {about}.".strip() if about else score
     score = f"It passes {len(passed)} of {len(passed) + len(failed)} cases"
     if about and {case.about for case in failed} == {about} - {case.about for case in passed}:
         return f"{score}, and fails only where {about}."
-    # A trait of one case alone is as likely chance.
-    for (trait, test), name in product(_TRAITS.items(), failed[0].inputs if failed[1:] else ()):
-        has = [_has(test, c.inputs.get(name)) for c in (*failed, *passed)]
-        if has == [True] * len(failed) + [False] * len(passed):
-            return f"{score}, and fails only where `{name}` {trait}."
     return f"{score}. In this one {about}." if about else f"{score}."
-
-
-def _has(trait: Callable[[Any], Any], value: Any) -> bool:
-    return bool(_holds(lambda: trait(np.asarray(value))))
 
 
 def flat(value: Any) -> Any:

@@ -30,6 +30,7 @@ class Verdict:
     failure: tuple[Case, Any] | None = None  # a case and its wrong result, for the picture
     failed: list[int] = field(default_factory=list)  # which of a function's cases
     suspects: list[tuple[str, str]] = field(default_factory=list)  # lines of code, with advice
+    steps: list[tuple[str, str, bool]] = field(default_factory=list)  # name, value, and if reached
     doubt: str = ""  # why the fault may be the lesson's, so that a person must give the mark
 
     @property

@@ -12,13 +12,13 @@ from typing import Any
 from regressionlab.checking.plain import Task
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-_INSTALLED = (
+_SITES = [path for path in site.getsitepackages() if path.endswith("-packages")]
+_FOLDERS = (_PACKAGE, sysconfig.get_path("stdlib"), site.getusersitepackages(), *_SITES)
+# Python may have been started by a path with `..` or a link in it, which its files' names lack.
+_INSTALLED = tuple(os.path.realpath(folder) + os.sep for folder in _FOLDERS)
+_NOT_FILES = (
     "<frozen",
     "<dynamic-code",  # a lesson's function, once it has been sent to a grading kernel
-    _PACKAGE + os.sep,
-    sysconfig.get_path("stdlib") + os.sep,
-    site.getusersitepackages(),
-    *(path for path in site.getsitepackages() if path.endswith("-packages")),
 )
 LIBRARIES = {
     "sklearn": "scikit-learn",
@@ -37,7 +37,9 @@ _ALLOWED = tuple(f"regressionlab.checking.{name}" for name in ("running", "limit
 @functools.cache
 def is_students(filename: str) -> bool:
     is_a_lessons = os.path.basename(filename) in ("checks.py", "public.py")
-    return not filename.startswith(_INSTALLED) and not is_a_lessons
+    if is_a_lessons or filename.startswith(_NOT_FILES):
+        return False
+    return filename.startswith("<") or not os.path.realpath(filename).startswith(_INSTALLED)
 
 
 def lessons_line(error: BaseException) -> str:

@@ -20,7 +20,7 @@ _ASIDE = ("print(", "display(", "plt.", "assert ", "raise ", "import ", "from ",
 
 def _variables(function: Any) -> dict[str, int]:
     """Each variable that an edit may use, with the line on which it first gets a value."""
-    # A count of steps, put in place of a size, could ask for more memory than there is.
+    # A count of steps, put in place of a size, would make an array too large to be worth trying.
     counts = re.findall(r"(\w+) ?= ?(?:\d{4}|\d+ \*\*|int\(\d)", ast.unparse(function))
     bound = [
         (node.lineno, node.arg if isinstance(node, ast.arg) else node.id)
@@ -227,6 +227,7 @@ TIERS: list[list[tuple[str, Editor]]] = [
         # The kinds with the fewest edits come first, in case time runs out.
         ("its list, which still holds what earlier calls put in it", _fresh_lists),
         ("which branch it is in", _exchanges),
+        ("which way round its matrices are", _replacing(rules.transposes)),
         ("its numbers", _replacing(rules.numbers)),
         ("its comparison", _replacing(rules.conditions)),
         ("the options of its calls", _replacing(rules.options)),

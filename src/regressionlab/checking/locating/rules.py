@@ -118,6 +118,15 @@ def operators(node: Any, names: list[str]) -> Iterator[Any]:
             yield from (f"{ast.unparse(node)}".replace(" = ", f" {op}= ", 1) for op in "+-")
 
 
+def transposes(node: Any, names: list[str]) -> Iterator[Any]:
+    """One factor of a matrix product, turned round."""
+    is_dot = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("dot", "matmul")
+    if is_dot or (isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult)):
+        for factor in operands(node):
+            turned = ast.copy_location(ast.Attribute(factor, "T", ast.Load()), factor)
+            yield _with(node, (factor, turned))
+
+
 def conditions(node: Any, names: list[str]) -> Iterator[Any]:
     if isinstance(node, ast.Compare):
         others = _others(type(node.ops[0]), _COMPARISONS)

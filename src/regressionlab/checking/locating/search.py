@@ -1,43 +1,32 @@
-"""Try edits on copies of an answer, and add to its verdict what that shows."""
+"""Watch copies of an answer and try edits on them, and add to its verdict what that shows."""
 
 import ast
-import functools
 import inspect
-import random
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from regressionlab.checking import Case, Key, Status, Verdict
-from regressionlab.checking.forms import close, size
+from regressionlab.checking import Case, Status
+from regressionlab.checking.forms import close
 from regressionlab.checking.judging import is_right
-from regressionlab.checking.limits import Guard
-from regressionlab.checking.locating import edits
-from regressionlab.checking.locating.copies import Copier, Source, nested, span
+from regressionlab.checking.locating import edits, working
+from regressionlab.checking.locating.asking import Job
+from regressionlab.checking.locating.packing import nested
 from regressionlab.checking.locating.rules import operands
-from regressionlab.checking.locating.trials import GivenUp, call
-from regressionlab.checking.running import describe_error, quietly
+from regressionlab.checking.locating.source import Source, span
+from regressionlab.checking.locating.trials import GivenUp, Refused, call
+from regressionlab.checking.running import describe_error
 from regressionlab.checking.symptoms import flat
 from regressionlab.checking.watching import is_students
 
-SECONDS = 2.4
-"""Processor time for the whole search."""
-FRESH_DRAWS = 4
 MOST_LINES = 3
-LARGEST_CASE = 2000
-"""Entries. On more, one edited call into NumPy, which nothing can stop, could take long."""
-_REACHING_OUT = {
-    *("open", "input", "get_ipython", "sleep", "exec", "eval", "os", "sys", "shutil", "subprocess"),
-    *("pathlib", "Path", "save", "savez", "savetxt", "tofile", "to_csv", "write", "write_text"),
-    *("matplotlib", "matplotlib.pyplot", "pyplot", "IPython.display", "logging", "logger"),
-}
-"""Code that names one of these acts outside its own variables, and is not run again."""
+_CASES_FOR_STEPS = 3
 
 
 class Repair(NamedTuple):
@@ -47,59 +36,77 @@ class Repair(NamedTuple):
     complete: bool  # it passes every case
 
 
-def locate(
-    key: Key,
-    draws: Callable[[], list[Key]],
-    answer: Any,
-    verdict: Verdict,
-    helpers: dict[Any, bool],
-) -> None:
-    """`draws` gives the exercise's other draws, on which an edit must also pass.
-
-    `helpers` says, for the code of each other answer that this one calls, whether it passes.
-    """
-    search = Search(key, draws, answer, verdict, helpers)
-    states = np.random.get_state(), random.getstate()
-    try:
-        # Code that cannot be read or copied gets no advice, which is no error of the student's.
-        with quietly([]), suppress(Exception):
-            Guard(SECONDS).call(search.run)
-    finally:
-        np.random.set_state(states[0])
-        random.setstate(states[1])
-    search.conclude()
-
-
 class Search:
-    def __init__(
-        self,
-        key: Key,
-        draws: Callable[[], list[Key]],
-        answer: Any,
-        verdict: Verdict,
-        helpers: dict[Any, bool],
-    ) -> None:
-        self.key, self.answer, self.verdict, self.helpers = key, answer, verdict, helpers
-        self.cases, self.case = key.cases, key.cases[verdict.failed[0]]
+    def __init__(self, job: Job) -> None:
+        self.answer, self.verdict = job.answer, job.verdict
+        self.key, *self._other_draws = job.keys.unpack()
+        self.cases, self.case = self.key.cases, self.key.cases[job.verdict.failed[0]]
+        self.helpers = {job.answer.codes[n]: passes for n, passes in job.helpers.items()}
         self.sources: list[Source] = []
-        self.repairs: list[Repair] = []
-        self.seen: list[tuple[str, str]] = []  # lines to quote if no edit is found
-        self._mended: set[tuple[Source, int]] = set()
-        self._draws = functools.cache(draws)  # in a clone they are compiled when first needed
-        self._patience = 0.03
-
-    def run(self) -> None:
-        copier = Copier({})
-        copier.copy(self.answer)
-        codes = list(dict.fromkeys(function.__code__ for function in copier.functions))
-        words = {word for code in codes for inner in nested(code) for word in inner.co_names}
-        if words & _REACHING_OUT or not _is_small(self.case):
-            return
-        for code in codes:
+        for code in job.answer.codes:
             with suppress(LookupError):
                 self.sources.append(Source(code))
-        if not self._observe():
+        self.repairs: list[Repair] = []
+        self.seen: list[tuple[str, str]] = []  # lines to quote if no edit is found
+        self._reached: dict[str, Any] = {}  # the steps that the answer gets right
+        self._mended: set[tuple[Source, int]] = set()
+        self._patience, self._seconds = 0.03, job.seconds
+
+    def observe(self) -> bool:
+        """Note what the unedited code does, and say whether edits are worth trying."""
+        answer, error = self.answer.unpack(), None
+        refusals, started = Refused.count, time.thread_time()
+        try:
+            result = call(answer, self.case, 0.5)
+        except GivenUp:
+            self._tick_steps()
+            return True
+        except Exception as raised:
+            error = raised
+        if Refused.count > refusals or bool(error) != (self.verdict.status is Status.CRASHED):
+            return False  # the copy does not act as the answer did, so it is no evidence
+        if isinstance(error, NameError):
+            return False  # its own line is the one to look at
+        self._patience = 0.01 + 3 * (time.thread_time() - started)
+        if error:
+            self.verdict.details += shapes(error, self.sources)
+        else:
+            self._note_oddities(answer, result)
+        if self._passes({}, self.case):
+            return False
+        self._tick_steps()
+        return True
+
+    def _note_oddities(self, answer: Any, result: Any) -> None:
+        with suppress(Exception, GivenUp):
+            if self.verdict.failed != [*range(len(self.cases))] and np.isnan(flat(result)).any():
+                self._find_nan(answer)
+            if not close(*(flat(call(answer, self.cases[0], 0.5)) for _ in range(2))):
+                self._note_memory()
+
+    def _tick_steps(self) -> None:
+        failed = self.verdict.failed
+        if self.verdict.slip or not (self.key.steps and self.key.steps[failed[0]]):
             return
+        worked = [n for n, steps in enumerate(self.key.steps) if steps]
+        tried = [n for n in worked if n in failed][:_CASES_FOR_STEPS]
+        if len(tried) == 1:
+            tried += [n for n in worked if n not in failed][:1]
+        records = [working.Record(self.answer, self.sources, self.cases[n]) for n in tried]
+        self._reached = working.reached(records, [self.key.steps[n] for n in tried])
+        for step in self.key.steps[failed[0]]:
+            value = working.shown(self._reached.get(step.sentence, step.value))
+            self.verdict.steps.append((step.sentence, value, step.sentence in self._reached))
+
+    def _spoils_a_step(self) -> bool:
+        """Such an edit puts a second fault in a sound line, which only cancels the first."""
+        if not self._reached:
+            return False
+        record = working.Record(self.answer, self.sources, self.case)
+        steps = self.key.steps[self.verdict.failed[0]]
+        return any(record.form_of(s) is None for s in steps if s.sentence in self._reached)
+
+    def try_edits(self) -> None:
         # One that passes its own check is sound. One that takes `*args` only passes a call on.
         open_to_doubt = [
             source
@@ -120,24 +127,6 @@ class Search:
                 ]
             if self.repairs:
                 return
-
-    def _observe(self) -> bool:
-        """Note what the unedited code does, and say whether a search is called for."""
-        answer, started = Copier({}).copy(self.answer), time.thread_time()
-        try:
-            result = call(answer, self.case, 0.5)
-        except GivenUp:
-            return True
-        except Exception as error:
-            self.verdict.details += shapes(error, self.sources)
-            return type(error) is not NameError  # its own line is the one to look at
-        self._patience = 0.01 + 3 * (time.thread_time() - started)
-        with suppress(Exception, GivenUp):
-            if self.verdict.failed != [*range(len(self.cases))] and np.isnan(flat(result)).any():
-                self._find_nan(answer)
-            if not close(*(flat(call(answer, self.cases[0], 0.5)) for _ in range(2))):
-                self._note_memory()
-        return not self._passes({}, self.case)
 
     def _find_nan(self, answer: Any) -> None:
         try:
@@ -168,13 +157,13 @@ class Search:
             edited = {source.code: source.compiled()}
         except (SyntaxError, ValueError, TypeError):
             return None
-        if not self._passes(edited, self.case):
+        if not self._passes(edited, self.case) or self._spoils_a_step():
             return None
         complete, started = True, time.thread_time()
         # Mending the ordinary cases counts, though a second fault may still fail a special one.
         excused = {self.cases[index].about for index in self.verdict.failed} - {""}
         for count, case in enumerate(self._all_cases()):
-            if count > 2 and time.thread_time() - started > SECONDS / 5:
+            if count > 2 and time.thread_time() - started > self._seconds / 5:
                 return False
             if not self._passes(edited, case):
                 if self.case.about or case.about not in excused:
@@ -197,7 +186,7 @@ class Search:
         for turns in (10, 40, 200, sys.maxsize):
             was_cut = False
             with suppress(Exception, SystemExit, GivenUp):
-                result = call(Copier(edited, range=shortened).copy(self.answer), case, *limits)
+                result = call(self.answer.unpack(edited, range=shortened), case, *limits)
                 if is_right(self.key, case, result):
                     return True
                 if was_cut:
@@ -209,9 +198,8 @@ class Search:
         return False
 
     def _all_cases(self) -> Iterator[Case]:
-        for draw in self._draws()[:FRESH_DRAWS]:
-            yield from filter(_is_small, draw.cases)
-        yield from filter(_is_small, self.cases)
+        for draw in (*self._other_draws, self.key):
+            yield from draw.cases
 
     def conclude(self) -> None:
         found = self.repairs
@@ -226,11 +214,13 @@ class Search:
             self.verdict.suspects = self.seen
             return
         effect = "makes it pass" if found[0].complete else "gets more cases right"
-        self.verdict.message += (
-            f" A small change to this line {effect}."
-            if len(lines) == 1
-            else f" A small change among these lines {effect}. They need not all be wrong."
-        )
+        if len(lines) > 1:
+            advice = f"A small change among the lines marked → {effect}. Not all need be wrong."
+        elif crashed and f"`{min(lines)}`" not in message:
+            advice = f"The cause may lie elsewhere: a small change to the line marked → {effect}."
+        else:
+            advice = f"A small change to the line marked → {effect}."
+        self.verdict.message += f" {advice}"
         self.verdict.suspects = [(line, f"Look at {subject}.") for line, subject in lines.items()]
 
 
@@ -251,7 +241,3 @@ def shapes(error: Exception, sources: list[Source]) -> list[tuple[str, str]]:
                     if isinstance(value := eval(text, names), np.ndarray):
                         found[text] = f"{text} is {value.shape}"
     return [("Shapes", "\n".join(found.values()))] if found else []
-
-
-def _is_small(case: Case) -> bool:
-    return size(list(case.inputs.values()), LARGEST_CASE) <= LARGEST_CASE

@@ -1,4 +1,4 @@
-"""Call edited code, and give it up before it starts a NumPy call that nothing could stop."""
+"""Call edited code, and give it up before it uses the time that other edits need."""
 
 import sys
 import time
@@ -15,6 +15,12 @@ from regressionlab.checking.watching import is_students
 
 class GivenUp(BaseException):
     pass
+
+
+class Refused(PermissionError):
+    """Code tried to act outside this process."""
+
+    count = 0  # so that we know of it even if the code catches this
 
 
 def call(answer: Any, case: Case, seconds: float, entries: float = 5000) -> Any:

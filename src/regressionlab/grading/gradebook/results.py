@@ -88,6 +88,7 @@ def _result(assignment: Assignment, run: Run, question: Question, answer: Answer
             "status": verdict.status,
             "slip": verdict.slip,
             "text": verdict.message,
+            "hint": judged.hint,
             "results": judged.results,
         }
     elif question.kind == "manual" or question.notebook not in run.submission.notebooks:

@@ -46,6 +46,17 @@ class Part:
         return items
 
     @property
+    def prompt(self) -> str:
+        """The question as it was released, for an answer that did not earn all of its marks."""
+        question = self.mark.question
+        return "" if (self.mark.score or 0) >= question.points else question.prompt
+
+    @property
+    def hint(self) -> str:
+        hint = self.mark.verdict.get("hint")
+        return f"A hint: {hint}" if hint else ""
+
+    @property
     def override(self) -> str:
         mark = self.mark
         if not mark.verdict or mark.auto is None or mark.manual in (None, mark.auto):
@@ -124,8 +135,10 @@ def as_notebook(assignment: Assignment, student: str, marks: Marks) -> dict[str,
     for part in _parts_with_work(assignment, student, marks):
         verdict = part.mark.verdict
         status = f"{verdict['status']}, " if verdict else ""
-        lines = [f"## `{part.mark.question.name}`: {status}{part.score}", verdict.get("text", "")]
-        cells.append(_cell("\n\n".join([*lines, part.override]).strip()))
+        question = "".join(f"> {line}" for line in part.prompt.splitlines(keepends=True))
+        heading = f"## `{part.mark.question.name}`: {status}{part.score}"
+        said = [heading, question, verdict.get("text", "")]
+        cells.append(_cell("\n\n".join(filter(None, [*said, part.hint, part.override]))))
         for cell in part.work:
             if cell["cell_type"] == "code":
                 cells.append(
@@ -147,6 +160,6 @@ def summary(marks: Marks) -> str:
     for part in _parts(marks):
         mark = part.mark
         comment = f"{part.comment_label} {part.comment}" if part.comment else ""
-        said = [mark.verdict.get("text", ""), part.override, comment]
+        said = [mark.verdict.get("text", ""), part.hint, part.override, comment]
         lines.append(" ".join(filter(None, [f"{mark.question.name}: {part.score}.", *said])))
     return "\n".join(lines)

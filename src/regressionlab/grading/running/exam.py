@@ -44,6 +44,11 @@ class Exam:
         restore = self.assignment.lesson.restore
         return {name: restore(draws[-1]) for name, draws in self._bank["exercises"].items()}
 
+    def first_hint(self, name: str) -> str:
+        """One that students have anyway, so none of a hidden check."""
+        hints = self.keys[name].hints
+        return hints[0] if hints and name not in self._bank["hidden"] else ""
+
     def judge(self, name: str, outcome: Outcome) -> Verdict:
         """Most of a class gives the same results, which are judged once."""
         if (seen := digest(name, dumps(outcome).encode())) not in self._verdicts:

@@ -29,6 +29,7 @@ class Judged:
     results: str = ""
     calls: list[str] = field(default_factory=list)
     waits: str = ""  # why a person must decide instead
+    hint: str = ""  # for feedback, where no slip explains the failure
 
 
 @dataclass
@@ -136,6 +137,8 @@ class Examiner:
                 own.waits = f"its test gave a score of {score:g}"
         elif wrong or not is_whole:
             own.score, has_failed = 0.0, True
+        if wrong and wrong.status is Status.WRONG and not wrong.slip:
+            own.hint = self.exam.first_hint(wrong.name)
         if wrong and wrong.doubt:
             own.waits = wrong.doubt
         if has_failed or own.score < question.points:
