@@ -19,7 +19,10 @@ from regressionlab import check, lessons, tutor
 from tests import masters
 
 GIVEN = masters.ROOT / "tests" / "answers" / "bugs.txt"
-FILES = [GIVEN, *(Path(__file__).with_name(f"bugs_{name}.txt") for name in ("tuned", "unseen"))]
+FILES = [
+    GIVEN,
+    *(Path(__file__).with_name(f"bugs_{name}.txt") for name in ("tuned", "unseen", "fresh")),
+]
 GIVEN_FAULTS = {
     "square root left in": ["np.sqrt"],
     "returns the squares unreduced": ["return"],
