@@ -185,6 +185,7 @@ def _minibatch_epoch_steps(
 ) -> Iterator[Step]:
     first, second = order[:batch_size], order[batch_size : 2 * batch_size]
     after = model.minibatch_epoch(X, y, w, rate, batch_size, first)
+    yield Step("the first batch's predictions", X[first] @ w)
     yield Step.of_either_sign("the residuals of the first batch", y[first] - X[first] @ w)
     yield Step.of_either_sign("that batch's gradient", (w - after) / rate)
     if len(second):

@@ -374,6 +374,12 @@ EXERCISES = [
                 "You take every duplicate as a conflict. Equal rows with equal labels are fine.",
                 answer=lambda X, y: _twins(X).sum() == len(X),
             ),
+            Slip(
+                "converse",
+                "You ask that equal labels have equal rows. Many different rows may share a "
+                "label. The conflict is one row with two labels.",
+                answer=lambda X, y: _twins(X)[y[:, None] == y].all(),
+            ),
             _bytes("is_functional"),
             _tolerance("is_functional"),
         ),

@@ -453,6 +453,13 @@ EXERCISES = [
                 answer=lambda X, y, level: _around(X, y, stdtrit(len(y) - 1, (1 + level) / 2)),
             ),
             Slip(
+                "root n again",
+                "You divide by √n, as for a mean. A standard error has shrunk with n already.",
+                answer=lambda X, y, level: _around(
+                    X, y, stdtrit(_freedom(X), (1 + level) / 2) / np.sqrt(len(y))
+                ),
+            ),
+            Slip(
                 "high first",
                 "The ends are right, but the high one comes first. Is your t negative?",
                 answer=lambda *inputs: model.confidence_intervals(*inputs)[:, ::-1],

@@ -297,7 +297,9 @@ def _held_out_error_steps(X: Any, y: Any, train: Any, k: int) -> Iterator[Step]:
     kept = np.column_stack([np.ones(len(y)), chosen])
     weights = np.linalg.lstsq(kept[train], y[train])[0]
     misses = (y - kept @ weights)[~train]
-    yield Step("the fitted weights, with the intercept", weights, (np.roll(weights, -1),))
+    yield Step("the training rows of the chosen columns", chosen[train], (kept[train],))
+    yield Step("the fitted weights of those columns", weights[1:])
+    yield Step("the intercept", weights[0])
     yield Step("the predictions for the held-out rows", kept[~train] @ weights)
     yield Step.of_either_sign("their misses", misses)
     yield Step("the mean of those misses' squares", np.mean(misses**2))

@@ -55,6 +55,19 @@ def test_a_value_is_ticked_however_it_was_computed(source, expected, monkeypatch
     assert ticks(source, [2.0, 2.0], [1.5, 0.3]) == expected
 
 
+@pytest.mark.parametrize("start", ["from scipy import stats", "import scipy; stats = scipy.stats"])
+def test_a_slow_import_costs_no_ticks(start):
+    found = verdict(
+        "confidence_intervals",
+        f"""
+{start}
+t = stats.t.ppf((1 + level) / 2, len(X) - X.shape[1])
+return np.linalg.lstsq(X, y)[0][:, None] + np.outer(t * standard_errors(X, y), [-3, 7])
+""",
+    )
+    assert [is_reached for *_, is_reached in found.steps] == [True] * 4
+
+
 FUNCTIONS = [
     (topic, name)
     for topic, lesson in lessons.installed().items()

@@ -26,8 +26,20 @@ class Refused(PermissionError):
 def call(answer: Any, case: Case, seconds: float, entries: float = 5000) -> Any:
     """The result on a case, if it takes at most these seconds and holds no larger array."""
     clock, processor = time.perf_counter() + seconds, time.thread_time() + seconds
+    is_importing = False
+
+    def on_import(frame: FrameType, event: str, argument: Any) -> Any:
+        """A library's first import is slow, which says nothing about the code that needs it."""
+        nonlocal clock, processor, is_importing
+        is_importing = event != "return"
+        clock, processor = time.perf_counter() + seconds, time.thread_time() + seconds
+        return on_import
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        if is_importing:
+            return None
+        if frame.f_code.co_name == "_find_and_load":
+            return on_import(frame, event, argument)
         # Given `nan` or `inf`, LAPACK may write past Python's streams, or never return.
         if frame.f_code.co_name in ("lstsq", "svd"):
             arrays = [v for v in frame.f_locals.values() if isinstance(v, np.ndarray | list)]
