@@ -600,8 +600,8 @@ EXERCISES = [
             ),
             Slip(
                 "no half",
-                "You compare `l1` and `l2` on the same scale, but their squared penalty has a ½ "
-                "that their absolute one has not.",
+                "You compare `l1` and `l2` on the same scale, but scikit-learn puts a ½ on its "
+                "squared penalty, and none on its absolute one.",
                 answer=lambda l1, l2, n: ((l1 + l2) / (2 * n), l1 / (l1 + l2)),
                 also=(
                     lambda l1, l2, n: ((l1 + l2) / n, l1 / (l1 + l2)),

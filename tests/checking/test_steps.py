@@ -55,6 +55,10 @@ def test_a_value_is_ticked_however_it_was_computed(source, expected, monkeypatch
     assert ticks(source, [2.0, 2.0], [1.5, 0.3]) == expected
 
 
+def test_a_value_that_stands_among_the_inputs_is_no_evidence():
+    assert ticks("return a.max()", [1.0, 0.0], [0.0, 1.0]) == [False, False]
+
+
 @pytest.mark.parametrize("start", ["from scipy import stats", "import scipy; stats = scipy.stats"])
 def test_a_slow_import_costs_no_ticks(start):
     found = verdict(

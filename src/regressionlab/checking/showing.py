@@ -46,18 +46,26 @@ def as_html(verdict: Verdict, picture: str = "") -> str:
             f'<div style="margin:6px 0;padding:4px 8px;background:#e69f0026"><pre style="margin:0;'
             f'white-space:pre-wrap;background:none">→ {escape(line)}</pre>{inline(advice)}</div>'
         )
-    for label, value in verdict.details:
-        parts.append(
-            f'<div style="display:flex;gap:1em;margin-top:3px"><span style="min-width:7em">'
-            f'{escape(label)}</span><pre style="margin:0;white-space:pre-wrap">'
-            f"{escape(value)}</pre></div>"
-        )
+    if picture:  # beside the text, so that all of it fits on a screen
+        parts.append(f'<div style="float:right;max-width:45%;margin-left:1em">{picture}</div>')
+    parts.append(_details_as_html(verdict))
     if verdict.steps:
         parts.append(_working_as_html(verdict))
-    # A picture goes beside the text where there is room, so that all of it fits on a screen.
-    text = f'<div style="flex:1 1 28em;min-width:0">{"".join(parts)}</div>'
-    both = f'<div style="display:flex;flex-wrap:wrap;gap:0 1em">{text}{picture}</div>'
-    return card(both if picture else "".join(parts), LOOKS[verdict.status][1])
+    return card(f'{"".join(parts)}<div style="clear:both"></div>', LOOKS[verdict.status][1])
+
+
+def _details_as_html(verdict: Verdict) -> str:
+    """The inputs side by side, and under them what came of the call."""
+    rows: list[list[str]] = [[]]
+    for label, value in verdict.details:
+        if label in ("Your result", "Python says", "It printed"):
+            rows.append([])
+        rows[-1].append(
+            f'<div style="display:flex;gap:.7em"><b style="white-space:nowrap">{escape(label)}</b>'
+            f'<pre style="margin:0;white-space:pre-wrap">{escape(value)}</pre></div>'
+        )
+    style = "display:flex;flex-wrap:wrap;gap:3px 2.5em;margin-top:6px"
+    return "".join(f'<div style="{style}">{"".join(row)}</div>' for row in rows if row)
 
 
 def _working_as_html(verdict: Verdict) -> str:

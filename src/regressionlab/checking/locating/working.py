@@ -31,6 +31,10 @@ class Record:
             call(answer.unpack(edited, _note=self._note), case, _SECONDS)
         # Joined up, the turns of a loop give the same numbers as one operation on an array.
         self._runs = [np.concatenate(values) for values in self._values.values() if values]
+        self._inputs: list[Any] = []
+        for value in filter(_may_be_numbers, case.inputs.values()):
+            with contextlib.suppress(ValueError, TypeError):
+                self._inputs.append(np.array(value, dtype=float).ravel())
 
     def _note(self, expression: int, value: Any) -> Any:
         kept = self._values[expression]
@@ -48,6 +52,10 @@ class Record:
             if any(_holds(run, wanted) for wanted in orders for run in self._runs):
                 return form
         return None
+
+    def was_given(self, value: Any) -> bool:
+        """Code that only reads its inputs comes upon such a value too."""
+        return any(_holds(given, np.ravel(value)) for given in self._inputs)
 
 
 def _may_be_numbers(value: Any) -> bool:
@@ -94,19 +102,22 @@ class _Noting(ast.NodeTransformer):
 def reached(records: list[Record], steps: list[list[Step]]) -> dict[str, Any]:
     """By sentence, each step of the first case that the answer reaches, in the form that it does.
 
-    One case gives coincidences, so a step must be reached on every case that has it.
+    One case gives coincidences, so a step must be reached on every case that has it, and be more
+    than a part of the inputs.
     """
     found = {}
     for step in steps[0]:
-        forms = [
-            record.form_of(same)
+        met = [
+            (record, record.form_of(same))
             for record, theirs in zip(records, steps, strict=True)
             for same in theirs
             if same.sentence == step.sentence
         ]
-        is_evidence = len(forms) > 1 or np.count_nonzero(np.ravel(step.value) % 1) > 1
-        if is_evidence and all(form is not None for form in forms):
-            found[step.sentence] = forms[0]
+        if any(form is None for _, form in met):
+            continue
+        made = [np.ravel(form) for record, form in met if not record.was_given(form)]
+        if len(made) > 1 or any(np.count_nonzero(form % 1) > 1 for form in made):
+            found[step.sentence] = met[0][1]
     return found
 
 
