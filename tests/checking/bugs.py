@@ -19,10 +19,8 @@ from regressionlab import check, lessons, tutor
 from tests import masters
 
 GIVEN = masters.ROOT / "tests" / "answers" / "bugs.txt"
-FILES = [
-    GIVEN,
-    *(Path(__file__).with_name(f"bugs_{name}.txt") for name in ("tuned", "unseen", "fresh")),
-]
+FILES = [GIVEN, *sorted(Path(__file__).parent.glob("bugs_*.txt"))]
+TUNED = Path(__file__).with_name("bugs_tuned.txt")
 GIVEN_FAULTS = {
     "square root left in": ["np.sqrt"],
     "returns the squares unreduced": ["return"],

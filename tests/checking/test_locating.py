@@ -339,7 +339,7 @@ def test_only_a_students_check_searches(monkeypatch):
     ],
 )
 def test_a_slip_on_two_lines_a_wrong_target_and_an_unfilled_set(label):
-    (bug,) = (bug for bug in bugs.read(bugs.FILES[1]) if bug.label == label)
+    (bug,) = (bug for bug in bugs.read(bugs.TUNED) if bug.label == label)
     assert bug.fate(bug.check()[0]) == "located"
 
 
