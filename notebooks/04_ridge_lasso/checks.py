@@ -292,7 +292,8 @@ def _cv_error_steps(X: Any, y: Any, alpha: float, folds: Any) -> Iterator[Step]:
     held = folds == folds.min()
     weights = model.ridge_fit(X[~held], y[~held], alpha)
     misses = y[held] - X[held] @ weights
-    yield Step("the weights that are fitted without the first fold", weights)
+    yield Step("the labels outside the first fold", y[~held])
+    yield Step("the weights that are fitted to those rows", weights)
     yield Step.of_either_sign("their misses on that fold", misses)
     yield Step("the sum of those misses' squares", misses @ misses)
     yield Step("that sum over all the folds", len(y) * model.cv_error(X, y, alpha, folds))

@@ -316,7 +316,8 @@ def _logistic_fit_steps(X: Any, y: Any) -> Iterator[Step]:
 
 def _softmax_steps(Z: Any) -> Iterator[Step]:
     shifted = Z - Z.max(axis=1, keepdims=True)
-    yield Step("each row's scores, less its largest", shifted)
+    yield Step("each row's largest score", Z.max(axis=1))
+    yield Step("the row's scores, less that", shifted)
     yield Step("their exponentials", np.exp(shifted))
     yield Step("each row's sum of those", np.exp(shifted).sum(axis=1))
 

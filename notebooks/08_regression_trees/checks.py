@@ -226,10 +226,8 @@ def _tree_cases(rng: Generator) -> Iterator[Case]:
 def _split_score_steps(x: Any, y: Any, threshold: float) -> Iterator[Step]:
     for name, side in (("left", y[x <= threshold]), ("right", y[x > threshold])):
         if len(side) > 1:
-            yield Step(
-                f"how far each label on the {name} is from their median",
-                abs(side - np.median(side)),
-            )
+            yield Step(f"the labels on the {name}", side)
+            yield Step(f"how far each is from the {name} median", abs(side - np.median(side)))
             yield Step(f"the {name} side's share of Q", abs(side - np.median(side)).sum())
 
 

@@ -164,7 +164,7 @@ return total / len(y)
 """,
     )
     assert suspects(found) in ([], ["for k in folds:"])
-    assert [is_reached for *_, is_reached in found.steps] == [True, True, True, False]
+    assert [is_reached for *_, is_reached in found.steps] == [True, True, True, True, False]
 
 
 def test_a_lost_transpose_gets_advice_that_fits():
@@ -213,3 +213,12 @@ def test_a_formula_is_shown_as_an_output_of_tex_and_not_inside_html():
     assert showing.as_latex(found)[1] == (
         r"$\displaystyle \text{Line 2: } c^{2} \quad \leftarrow \textbf{look here}$"
     )
+
+
+def test_an_alternative_that_is_never_compared_is_found():
+    found = verdict(
+        "to_numbers",
+        'blank = [c.strip() == "NA" or "" for c in cells]\n'
+        "return np.array([np.nan if b else float(c) for b, c in zip(blank, cells)])",
+    )
+    assert suspects(found) == ['blank = [c.strip() == "NA" or "" for c in cells]']

@@ -133,6 +133,9 @@ def conditions(node: Any, names: list[str]) -> Iterator[Any]:
         yield from (but(node, ops=[op(), *node.ops[1:]]) for op in others)
         yield f"_np.isnan({ast.unparse(node.left)})"
         yield f"~_np.isnan({ast.unparse(node.left)})"
+    match node:
+        case ast.BoolOp(values=[ast.Compare() as test, other]):  # as in `word == "a" or "b"`
+            yield but(node, values=[test, but(test, comparators=[other])])
 
 
 def order(node: Any, names: list[str]) -> Iterator[Any]:
