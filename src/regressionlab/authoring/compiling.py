@@ -150,13 +150,14 @@ def _steps(exercise: Function, case: Case) -> list[Step]:
     stored = []
     for step in steps:
         try:
-            value, *also = (results.shortened(np.array(form, float), 1e-6) for form in step.forms)
+            forms = step.value, *step.also
+            value, *also = (results.shortened(np.array(form, float), 1e-6) for form in forms)
         except (AttributeError, TypeError, ValueError):
             raise LessonError(
                 f"{exercise.place}: its `steps` must yield `Step(sentence, numbers)`."
             ) from None
         if np.size(value) and np.isfinite(value).all():
-            stored.append(Step(step.sentence, value, tuple(also)))
+            stored.append(replace(step, value=value, also=tuple(also)))
     return stored
 
 

@@ -53,14 +53,15 @@ class Step:
     sentence: str
     value: Any
     also: tuple[Any, ...] = ()
+    either_sign: bool = False
 
     @classmethod
     def of_either_sign(cls, sentence: str, value: Any) -> "Step":
-        return cls(sentence, value, (-value,))
+        return cls(sentence, value, either_sign=True)
 
     @property
     def forms(self) -> tuple[Any, ...]:
-        return self.value, *self.also
+        return self.value, *self.also, *([-self.value] if self.either_sign else [])
 
 
 @dataclass
