@@ -211,7 +211,7 @@ def test_a_formula_is_shown_as_an_output_of_tex_and_not_inside_html():
     found = try_answer(lessons.find("miss_derivative"), [2 * (c - 12), c**2])
     assert "\\" not in showing.as_html(found)
     assert showing.as_latex(found)[1] == (
-        r"$\displaystyle \text{Line 2: } c^{2} \quad \leftarrow \textbf{look here}$"
+        r"$$\text{Line 2: } c^{2} \quad \leftarrow \textbf{look here}$$"
     )
 
 

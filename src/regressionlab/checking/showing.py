@@ -96,7 +96,7 @@ def as_latex(verdict: Verdict) -> list[str]:
             line = rf"\text{{Line {number + 1}: }} {line}"
             if number == verdict.wrong_line:
                 line += r" \quad \leftarrow \textbf{look here}"
-        shown.append(rf"$\displaystyle {line}$")
+        shown.append(f"$${line}$$")  # an inline one overflows its output, which then scrolls
     return shown
 
 
