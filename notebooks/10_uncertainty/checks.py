@@ -188,7 +188,7 @@ def _without_covariances(X: Any, y: Any, queries: Any) -> Any:
 
 def _noise_steps(X: Any, y: Any) -> Iterator[Step]:
     residuals = y - X @ _fit(X, y)
-    variance = residuals @ residuals / (X.shape[0] - X.shape[1])
+    variance = residuals @ residuals / _freedom(X)
     yield Step.of_either_sign("the fit's residuals", residuals)
     yield Step("the sum of their squares", residuals @ residuals)
     yield Step("the estimate s², or s", variance, (np.sqrt(variance),))
@@ -209,7 +209,7 @@ def _standard_errors_steps(X: Any, y: Any) -> Iterator[Step]:
 
 
 def _confidence_intervals_steps(X: Any, y: Any, level: float) -> Iterator[Step]:
-    errors, t = model.standard_errors(X, y), stdtrit(X.shape[0] - X.shape[1], (1 + level) / 2)
+    errors, t = model.standard_errors(X, y), stdtrit(_freedom(X), (1 + level) / 2)
     yield Step("the fitted weights", _fit(X, y))
     yield Step("their standard errors", errors)
     yield Step.of_either_sign("the quantile of the t distribution", t)

@@ -287,7 +287,7 @@ def _interaction_design_steps(x: Any, labels: Any, levels: Any) -> Iterator[Step
 
 
 def _best_columns_steps(X: Any, y: Any, k: int) -> Iterator[Step]:
-    correlations = np.array([np.corrcoef(column, y)[0, 1] for column in X.T])
+    correlations = _correlations(X, y)
     yield Step("each column's correlation with `y`", correlations)
     yield Step("the sizes of those, or their squares", abs(correlations), (correlations**2,))
 

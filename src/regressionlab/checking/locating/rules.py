@@ -150,7 +150,10 @@ def functions(node: Any, names: list[str]) -> Iterator[Any]:
     match node:
         case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name) as function):
             given = ", ".join(map(ast.unparse, [*operands(node), *node.keywords]))
-            for other in dict.fromkeys(alike(name) + ["sort"] * (name == "sort")):
+            others = alike(name)
+            if name == "sort":  # `np.sort(a)` returns what `a.sort()` does not
+                others.append("sort")
+            for other in dict.fromkeys(others):
                 if isinstance(function, ast.Attribute) and re.fullmatch(
                     "append|extend|p?inv", other
                 ):
